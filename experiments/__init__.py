@@ -1,0 +1,1 @@
+"""The Django app: the store, running, pages and the API."""

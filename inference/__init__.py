@@ -1,0 +1,1 @@
+"""Inference on ranking data. Needs no server and no store."""

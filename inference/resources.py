@@ -1,0 +1,50 @@
+"""The cores and memory of this machine, and the thread pool that kernels are split over."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+import psutil
+
+from inference.errors import InputError
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+
+def usable_cores() -> int:
+    """Return the number of cores that this process may run on."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def spare_memory() -> int:
+    """Return the bytes that a computation may take when the caller sets no limit."""
+    return int(psutil.virtual_memory().available * 0.75)
+
+
+class Pool:
+    """Runs kernels, which release the interpreter lock, on `threads` threads (default: all)."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"The number of threads must be at least 1, not {threads}.")
+        self.threads = threads or usable_cores()
+        self._executor: ThreadPoolExecutor | None = None
+
+    def map(self, work: Callable[[Task], Answer], tasks: Iterable[Task]) -> list[Answer]:
+        """Return `work(task)` for each task, in order."""
+        pending = list(tasks)
+        if self.threads == 1 or len(pending) == 1:
+            return [work(task) for task in pending]
+        self._executor = self._executor or ThreadPoolExecutor(self.threads)
+        return list(self._executor.map(work, pending))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._executor:
+            self._executor.shutdown(cancel_futures=True)
