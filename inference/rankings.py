@@ -1,14 +1,39 @@
 """Ranking data as the models take it."""
 
-from dataclasses import dataclass
-from typing import Literal
+import json
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inference.arrays import Flags, Indices, Ints
+from inference.errors import InputError
 
 Lists = Literal["top", "subset", "open"]
 """What a missing item means: it ranks lower, it was not on offer, or the set has no end."""
+
+LISTS_CHOICES = {
+    "top": "It was on offer, and ranks below the listed items",
+    "subset": "It was not on offer, so the list says nothing of it",
+    "open": "The lists are favourites from an open-ended set",
+}
+
+
+class Question(InputError):
+    """The data can be read in several ways, and the user must choose a value for `option`."""
+
+    def __init__(self, text: str, option: str, choices: Mapping[str, str]) -> None:
+        flag = "--" + option.replace("_", "-")
+        answers = [
+            f"\n  {flag} {shlex.quote(value)}: {meaning}" for value, meaning in choices.items()
+        ]
+        super().__init__(f"{text} Answer with the option {option}:{''.join(answers)}")
+        self.text = text
+        self.option = option
+        self.choices = dict(choices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +56,59 @@ class Rankings:
     """For pairwise data that names its judges, who gave each row."""
     empty: int = 0
     """How many people listed nothing. They have no row."""
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Facts to show beside the items, such as a longer name: heading -> a text for each item."""
+
+    @classmethod
+    def from_lists(
+        cls,
+        rows: Iterable[Iterable[Any]],
+        *,
+        counts: Iterable[int] | None = None,
+        items: Iterable[Any] | None = None,
+        lists: Lists | None = None,
+    ) -> "Rankings":
+        """Build rankings from lists of labels, best first. A nested list, tuple or set is a tie.
+
+        `items` fixes the items and their order; by default they are taken as they first appear.
+        """
+        # Imported here because the readers import this module.
+        from inference.formats.objects import rankings_from_lists
+
+        return rankings_from_lists(rows, counts, items, lists)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Rankings":
+        """Rebuild the rankings that `to_arrays` took apart."""
+        facts = json.loads(arrays["facts"].tobytes())
+        return cls(
+            items=tuple(facts["items"]),
+            starts=arrays["starts"],
+            picks=arrays["picks"],
+            tied=arrays["tied"],
+            counts=arrays["counts"],
+            lists=facts["lists"],
+            judges=arrays.get("judges"),
+            empty=facts["empty"],
+            attributes={name: tuple(texts) for name, texts in facts["attributes"].items()},
+        )
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """Return everything as numeric arrays, which `numpy.savez` stores without pickle."""
+        facts = {
+            "items": self.items,
+            "lists": self.lists,
+            "empty": self.empty,
+            "attributes": dict(self.attributes),
+        }
+        arrays: dict[str, NDArray[Any]] = {
+            "facts": np.frombuffer(json.dumps(facts).encode(), dtype=np.uint8),
+            "starts": self.starts,
+            "picks": self.picks,
+            "tied": self.tied,
+            "counts": self.counts,
+        }
+        return arrays if self.judges is None else arrays | {"judges": self.judges}
 
     @property
     def lengths(self) -> Ints:
@@ -41,3 +119,32 @@ class Rankings:
     def total(self) -> int:
         """The number of rankings, with counts applied."""
         return int(self.counts.sum())
+
+    @property
+    def complete(self) -> bool:
+        """Whether every row lists every item."""
+        return len(self.picks) == len(self.counts) * len(self.items)
+
+    def require_lists(self) -> None:
+        """Raise a `Question` if lists are incomplete and nobody has said what that means."""
+        if self.lists is None and not self.complete:
+            raise Question(
+                "Some lists leave items out. What does a missing item mean?", "lists", LISTS_CHOICES
+            )
+
+    def row(self, index: int) -> list[list[str]]:
+        """Return one row as its places, best first. A place holds several labels in a tie."""
+        span = slice(self.starts[index], self.starts[index + 1])
+        places: list[list[str]] = []
+        for pick, tied in zip(self.picks[span].tolist(), self.tied[span].tolist(), strict=True):
+            if not tied:
+                places.append([])
+            places[-1].append(self.items[pick])
+        return places
+
+    def first_choices(self) -> dict[str, int]:
+        """Count each item's untied first places, from the most to the fewest."""
+        firsts = self.starts[:-1]
+        alone = ~np.append(self.tied, False)[firsts + 1]
+        votes = np.bincount(self.picks[firsts[alone]], self.counts[alone], len(self.items))
+        return {self.items[item]: int(votes[item]) for item in np.argsort(-votes, kind="stable")}

@@ -1,0 +1,196 @@
+"""PrefLib files: the present form with its `#` header, and the form before September 2022."""
+
+import re
+from dataclasses import dataclass, field
+from typing import cast
+
+import numpy as np
+
+from inference.arrays import Indices, Ints
+from inference.errors import InputError
+from inference.formats.limits import check_size
+from inference.formats.marks import NEXT, TIED, Marks, Steps, offsets
+from inference.formats.text import clean, damaged, distinct, quoted
+from inference.formats.tokens import NEWLINE, Tokens, tokenize
+from inference.rankings import LISTS_CHOICES, Lists
+
+SUFFIXES = ("soc", "soi", "toc", "toi", "cat")
+LISTS_KEY = "MISSING ITEMS"
+EMPTY_KEY = "EMPTY RANKINGS"
+"""Two header keys of our own, so that an export reads back the same."""
+
+_SIGNATURE = re.compile(
+    r"(?:\s*#.*\n)*?\s*#\s*(?:NUMBER ALTERNATIVES|DATA TYPE|ALTERNATIVE NAME \d+)\s*:"
+    r"|\s*\d+[ \t,]*\n\s*[01] *,.*\n\s*[12] *,",
+    re.IGNORECASE,
+)
+_LINE = re.compile(r"\s*(.*)\n?")
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_FOLLOWERS = {"\n": "0\n", "0": ":,}\n", ":": "0{\n", ",": "0{\n", "{": "0}", "}": ",\n"}
+
+
+@dataclass
+class _Header:
+    end: int = 0
+    after_count: str = ":"
+    facts: dict[str, str] = field(default_factory=dict)
+    labels: dict[int, str] = field(default_factory=dict)
+
+    def number(self, key: str) -> int | None:
+        value = self.facts.get(key)
+        if value and not re.fullmatch(r"[0-9]{1,30}", value):
+            raise InputError(f"The header gives {key} as {quoted(value)}, which is no number.")
+        return int(value) if value else None
+
+
+def looks_like_preflib(start: str) -> bool:
+    """Tell from the start of a file whether it has either kind of header."""
+    return bool(_SIGNATURE.match(start))
+
+
+def read_preflib(text: str) -> Marks:
+    """Read either form, and check the body against all that the header promises."""
+    old = bool(re.match(r"\s*\d+[ \t,]*\n", text))
+    header = _old_header(text) if old else _new_header(text)
+    kind = header.facts.get("DATA TYPE", "").lower()
+    if kind and kind not in SUFFIXES:
+        raise InputError(f"A PrefLib file of type {quoted(kind)} holds no rankings.")
+    first_id, items = _items(header)
+    body = text[header.end :]
+    parts = [
+        _orders(tokens, header.after_count, range(first_id, first_id + len(items)), kind)
+        for tokens in tokenize(
+            _COMMENT.sub("", body) if "#" in body else body, text.count("\n", 0, header.end) + 1
+        )
+    ]
+    if not parts:
+        raise damaged(text.count("\n") + 1, "the file ends after its header, with no rankings")
+    lengths, picks, steps, counts = (np.concatenate(part) for part in zip(*parts, strict=True))
+    marks = Marks(items, lengths, picks, steps, counts)
+    _check_totals(header, marks, text.rstrip().count("\n") + 1)
+    marks.details = {"format": "PrefLib (old form)" if old else "PrefLib"}
+    _add_facts(header, marks)
+    return marks
+
+
+def _new_header(text: str) -> _Header:
+    header = _Header()
+    while (line := _LINE.match(text, header.end)) and line[1].startswith("#"):
+        key, _, value = line[1][1:].partition(":")
+        key = " ".join(key.upper().split())
+        if numbered := re.fullmatch(r"ALTERNATIVE NAME ([0-9]{1,9})", key):
+            if int(numbered[1]) in header.labels:
+                raise damaged(_line_of(line), f"item {numbered[1]} is named a second time")
+            header.labels[int(numbered[1])] = clean(value)
+            check_size(len(header.labels), "items", "The header names at least")
+        else:
+            header.facts[key] = clean(value)
+        header.end = line.end()
+    return header
+
+
+def _old_header(text: str) -> _Header:
+    header = _Header(after_count=",")
+
+    def take(pattern: str, expected: str) -> tuple[str, ...]:
+        line = _LINE.match(text, header.end)
+        assert line
+        if not (found := re.fullmatch(pattern + r"[\s,]*", line[1])):
+            raise damaged(_line_of(line), f"expected {expected}, not {quoted(line[1])}")
+        header.end = line.end()
+        return found.groups()
+
+    size = int(take(r"([0-9]{1,30})", "the number of items")[0])
+    check_size(size, "items", "The header claims")
+    for _ in range(size):
+        number, label = take(r"([0-9]{1,9}) *,((?:.*[^\s,])?)", "an item, as 'number,name'")
+        header.labels[int(number)] = clean(label)
+    _, total, orders = take(r"(\d+) *, *(\d+) *, *(\d+)", "the totals, as 'voters,votes,orders'")
+    header.facts = {
+        "NUMBER ALTERNATIVES": str(size),
+        "NUMBER VOTERS": total,
+        "NUMBER UNIQUE ORDERS": orders,
+    }
+    return header
+
+
+def _line_of(line: re.Match[str]) -> int:
+    return line.string.count("\n", 0, line.start(1)) + 1
+
+
+def _items(header: _Header) -> tuple[int, tuple[str, ...]]:
+    """Return the first item number, which is 0 in some files, and the labels."""
+    size = header.number("NUMBER ALTERNATIVES") or len(header.labels)
+    check_size(size, "items", "The header claims")
+    if not size:
+        raise damaged(1, "the PrefLib header, which names the items, is missing")
+    first = 0 if 0 in header.labels else 1
+    numbers = range(first, first + size)
+    if header.labels and (odd := header.labels.keys() ^ set(numbers)):
+        fault = "an extra" if min(odd) in header.labels else "no"
+        raise InputError(f"The header promises {size} items but has {fault} name {min(odd)}.")
+    return first, distinct(header.labels.get(number, "") for number in numbers)
+
+
+def _orders(
+    tokens: Tokens, after_count: str, ids: range, kind: str
+) -> tuple[Ints, Indices, Steps, Ints]:
+    """Turn lines of `count: 3,{1,4},2` into lengths, picks, steps and counts."""
+    kinds, at = tokens.kinds, tokens.at
+    cause = f"is not a count and an order, as in '12{after_count} 3,{{1,4}},2'"
+    tokens.check_grammar(_FOLLOWERS, cause)
+    before = kinds[at - 1]
+    is_count = before == NEWLINE
+    heads = at[is_count]
+    tokens.refuse(heads[kinds[heads + 1] != ord(after_count)], cause)
+    tokens.refuse(np.setdiff1d(np.flatnonzero(tokens.has(":")), heads + 1, True), cause)
+    lengths = np.diff(np.flatnonzero(is_count), append=len(at)) - 1
+    places, picks = at[~is_count], tokens.numbers[~is_count] - ids.start
+    tokens.refuse(
+        places[(picks < 0) | (picks >= len(ids))],
+        f"names an item outside {ids.start} to {ids.stop - 1}",
+    )
+    steps = np.full(len(picks), NEXT, dtype=np.int8)
+    if tokens.has("{}").any():
+        depth = np.cumsum(tokens.has("{").view(np.int8) - tokens.has("}").view(np.int8))
+        unpaired = (depth < 0) | (depth > 1) | (depth == 1) & tokens.has("\n")
+        tokens.refuse(np.flatnonzero(unpaired), "has braces that do not pair up")
+        steps[(depth[places] == 1) & (kinds[places - 1] != ord("{"))] = TIED
+    if kind in ("soc", "toc"):
+        tokens.refuse(heads[lengths < len(ids)], f"leaves items out, but the type {kind} lists all")
+    return lengths, picks.astype(np.int32), steps, tokens.numbers[is_count]
+
+
+def _check_totals(header: _Header, marks: Marks, last_line: int) -> None:
+    voters = header.number("NUMBER VOTERS")
+    orders = header.number("NUMBER UNIQUE ORDERS") or header.number("NUMBER UNIQUE PREFERENCES")
+    check_size(voters or 0, "people", "The header claims")
+    found = int(marks.counts.sum(dtype=np.float64))
+    if voters is not None and voters != found:
+        promise = f"{found:,} voters, but its header promises {voters:,}"
+    elif orders not in (None, len(marks.counts)) and orders != _distinct_orders(marks):
+        promise = f"{len(marks.counts):,} orders, but its header promises {orders:,}"
+    else:
+        return
+    raise damaged(last_line, f"the file ends with {promise}. It was cut short or edited")
+
+
+def _distinct_orders(marks: Marks) -> int:
+    codes = marks.picks * 2 + marks.steps
+    rows = np.split(codes, offsets(marks.lengths)[1:-1])
+    return len({row.tobytes() for row, count in zip(rows, marks.counts, strict=True) if count})
+
+
+def _add_facts(header: _Header, marks: Marks) -> None:
+    if title := header.facts.get("TITLE"):
+        marks.details["title"] = title
+    if header.facts.get(LISTS_KEY) in LISTS_CHOICES:
+        marks.lists = cast(Lists, header.facts[LISTS_KEY])
+    if empty := header.number(EMPTY_KEY):
+        check_size(empty, "people", "The header claims")
+        marks.lengths, marks.counts = np.append(marks.lengths, 0), np.append(marks.counts, empty)
+    if header.facts.get("MODIFICATION TYPE") == "imbued" and (marks.steps == TIED).any():
+        marks.notes.append(
+            "PrefLib added the items that a voter left out as one last tie, which ranks them "
+            "lower. If they were not on offer, use the original .soi or .toi file."
+        )
