@@ -1,8 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
+
+from tests.installation import Installation
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,3 +26,41 @@ def shared():
     if not folder.is_dir():
         unavailable("needs the reference data in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """`rankweb serve` with a real worker. Tests share it, so none may count on an empty store."""
+    with Installation(tmp_path_factory.mktemp("server")) as installation:
+        installation.serve()
+        yield installation
+        assert "Traceback" not in installation.log, installation.log
+
+
+@pytest.fixture(scope="module")
+def browser_context(server):
+    """A real browser, signed in. While it is open, Django refuses queries from the test itself."""
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if not chromium:
+        unavailable("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        context = browser.new_context(base_url=server.url)
+        context.new_page().goto(server.command("login"))
+        expect.set_options(timeout=180_000)  # a first run compiles its kernels
+        yield context
+        browser.close()
+
+
+@pytest.fixture
+def page(browser_context, server):
+    """A tab that fails its test on a console error, or on a request to another host."""
+    tab = browser_context.new_page()
+    faults = []
+    own = (server.url, "data:", "blob:")
+    tab.on("pageerror", faults.append)
+    tab.on("console", lambda line: line.type == "error" and faults.append(line.text))
+    tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    yield tab
+    tab.close()
+    assert not faults

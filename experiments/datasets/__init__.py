@@ -1,0 +1,1 @@
+"""Uploaded ranking data: storing it, its pages and API routes."""

@@ -1,0 +1,38 @@
+"""What a new store starts with: an administrator, and examples so that the first click works."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from experiments.models import Poset, ReferenceRanking
+from inference.posets import parse_poset
+
+DRINKS = ["Coffee", "Tea", "Water", "Orange juice", "Cola", "Hot chocolate", "Lemonade", "Milk"]
+
+POSETS = [
+    (
+        "Breakfast drinks",
+        "One person's partial preferences. Try it against the reference ranking “Drinks”.",
+        "Tea > Coffee > Cola\nTea > Hot chocolate > Milk\nWater > Cola\nOrange juice > Lemonade\n"
+        "Coffee > Milk",
+    ),
+    ("Diamond", "A best, a worst, and two left open between them.", "a > b > d\na > c > d"),
+    (
+        "Fence of ten",
+        "A zigzag. At phi = 1 its rankings are the alternating permutations.",
+        "\n".join(f"{n} > {m}" for n in range(1, 10, 2) for m in (n - 1, n + 1) if m),
+    ),
+]
+
+
+@transaction.atomic
+def set_up_new_store() -> None:
+    """Do nothing to a store that has a user."""
+    if User.objects.exists():
+        return
+    User.objects.create_superuser("admin")  # with no password, only a sign-in link opens it
+    example = {"curated": True, "tags": "example"}
+    ReferenceRanking.objects.create(name="Drinks", items=DRINKS, **example)
+    for name, description, text in POSETS:
+        poset = Poset(name=name, description=description, **example)
+        poset.order = parse_poset(text)
+        poset.save()

@@ -1,0 +1,112 @@
+"""Forms made from parameter schemas, and how every form looks."""
+
+import json
+from typing import Any
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+from pydantic import BaseModel
+
+from experiments.schemas import Setting, settings_of, to_json
+
+
+class Field(forms.BoundField):
+    """Gives each widget its Bootstrap class."""
+
+    def build_widget_attrs(self, attrs: dict[str, Any], widget: Any = None) -> dict[str, Any]:
+        widget = widget or self.field.widget
+        style = "form-select" if isinstance(widget, forms.Select) else "form-control"
+        if isinstance(widget, forms.CheckboxInput | forms.RadioSelect):
+            style = "form-check-input"
+        if self.errors:
+            style += " is-invalid"
+        return {"class": style} | super().build_widget_attrs(attrs, widget)
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "parts/form.html"
+    field_template_name = "parts/field.html"
+    bound_field_class = Field
+
+
+class ValueField(forms.CharField):
+    """A number, a list or a table, typed as JSON. A flat list needs no brackets."""
+
+    def to_python(self, value: Any) -> Any:
+        if not (text := super().to_python(value)):
+            return None
+        for spelling in (text, f"[{text}]"):
+            try:
+                return json.loads(spelling)
+            except (ValueError, RecursionError):
+                continue
+        raise forms.ValidationError("Type a number, or numbers separated by commas.")
+
+    def prepare_value(self, value: Any) -> Any:
+        return value if value is None or isinstance(value, str) else to_json(value)
+
+
+class LinesField(forms.CharField):
+    """A list of texts, one on each line."""
+
+    def to_python(self, value: Any) -> Any:
+        lines = (super().to_python(value) or "").splitlines()
+        return [line.strip() for line in lines if line.strip()]
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list | tuple) else value
+
+
+def field_for(setting: Setting) -> forms.Field:
+    shared: dict[str, Any] = {
+        "label": setting.title,
+        "help_text": setting.help,
+        "initial": setting.default if setting.suggested is None else setting.suggested,
+        "required": setting.required and setting.type is not bool,
+    }
+    if setting.choices:
+        unset = [("", "Automatic")] if setting.default is None and not setting.required else []
+        return forms.ChoiceField(
+            choices=unset + [(name, name) for name in setting.choices], **shared
+        )
+    if setting.type is list:
+        return LinesField(widget=forms.Textarea({"rows": 2}), **shared)
+    return _FIELDS[setting.type](**shared)
+
+
+_FIELDS: dict[type, type[forms.Field]] = {
+    bool: forms.BooleanField,
+    int: forms.IntegerField,
+    float: forms.FloatField,
+    str: forms.CharField,
+    object: ValueField,
+}
+
+
+class SchemaForm(forms.Form):
+    """A field for each setting of a schema. The schema itself checks the values."""
+
+    def __init__(self, schema: type[BaseModel], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.settings = settings_of(schema)
+        self.folded: set[str] = set()
+        for setting in self.settings:
+            fields = self.fields_for(setting)
+            self.fields |= fields
+            if setting.advanced:
+                self.folded |= set(fields)
+
+    def fields_for(self, setting: Setting) -> dict[str, forms.Field]:
+        return {setting.name: field_for(setting)}
+
+    def values(self) -> dict[str, Any]:
+        """Return what was filled in, leaving the rest to the schema's defaults."""
+        return {name: value for name, value in self.cleaned_data.items() if value not in _UNSET}
+
+    @property
+    def unfolded(self) -> bool:
+        """Whether a folded setting needs to be seen."""
+        return any(name in self.errors for name in self.folded)
+
+
+_UNSET: tuple[Any, ...] = (None, "", [])

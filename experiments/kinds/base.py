@@ -1,0 +1,113 @@
+"""What a kind of run is. Forms, the API, commands and workers all go through it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
+
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from experiments.display import Chart, Table
+from experiments.schemas import Advanced
+from inference.compiled import clock
+from inference.progress import Progress, silent
+from inference.rankings import Rankings
+
+Result = dict[str, Any]
+
+
+class BaseParams(BaseModel):
+    """The settings that every kind has."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    seed: Annotated[int, Advanced()] = Field(
+        default=0, ge=0, lt=2**63, description="The same seed gives the same result."
+    )
+    threads: Annotated[int | None, Advanced()] = Field(
+        default=None, ge=1, le=1024, description="By default, as many as there are free cores."
+    )
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a computation is given beside its parameters."""
+
+    progress: Progress = silent
+    threads: int | None = None
+    """The threads that it was granted, which may be fewer than its parameters ask for."""
+    memory_limit: int | None = None
+    load_rankings: Callable[[], Rankings] | None = None
+    test: Rankings | None = None
+
+    @cached_property
+    def rankings(self) -> Rankings:
+        """The dataset of a kind that takes one."""
+        assert self.load_rankings
+        return self.load_rankings()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    """What `--json` and the API give. A numpy array at its top level is stored apart."""
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """More for charts and downloads, such as draws. A stored one loads when it is asked for."""
+
+
+P = TypeVar("P", bound=BaseParams)
+
+
+class Kind(ABC, Generic[P]):
+    """Subclass this in a module of this package, and name an instance `kind`."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    """One sentence on the question that it answers, for someone who has read no paper."""
+    order: ClassVar[int] = 50
+    """Its place in menus."""
+    takes_dataset: ClassVar[bool] = False
+    measures: ClassVar[Mapping[str, str]] = {}
+    """The result's main numbers, key to title, for comparing runs and plotting sweeps."""
+    Params: type[P]
+
+    def run(self, params: P, job: Job) -> Outcome:
+        """Compute, and add `seconds` to a result that has none."""
+        if self.takes_dataset:
+            job.rankings.require_lists()
+        started = clock()
+        outcome = self.compute(params, job)
+        outcome.result.setdefault("seconds", clock() - started)
+        return outcome
+
+    @abstractmethod
+    def compute(self, params: P, job: Job) -> Outcome:
+        """Return the outcome, or raise InputError."""
+
+    @abstractmethod
+    def headline(self, result: Result) -> str:
+        """Return the result in one short line."""
+
+    def check(self, params: P) -> None:
+        """Raise InputError for what the schema cannot see. It is quick, and precedes the launch."""
+
+    def subject(self, params: P) -> str:
+        """Return a few words on what a run with no stored inputs is about."""
+        return ""
+
+    def forecast(self, params: P, job: Job) -> str:
+        """Return what the launch form should say of the run's cost. It must be quick."""
+        return ""
+
+    def tables(self, outcome: Outcome) -> list[Table]:
+        return []
+
+    def charts(self, outcome: Outcome) -> list[Chart]:
+        return []
+
+    def context(self, params: P, outcome: Outcome) -> dict[str, Any]:
+        """Return more variables for the template `kinds/<name>.html`."""
+        return {}

@@ -1,0 +1,1 @@
+"""Stored posets and reference rankings."""

@@ -1,0 +1,38 @@
+"""Uploaded ranking data."""
+
+from django.db import models
+from django.urls import reverse
+
+from experiments.models.base import Curatable, JSONText
+from experiments.models.runs import IMPORT
+
+
+class Dataset(Curatable):
+    """A file and one way of reading it. Once read, its rankings never change.
+
+    Its blobs are the uploaded bytes and the arrays of the parsed rankings.
+    """
+
+    file_name = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64)
+    ready = models.BooleanField(default=False)
+    """False while a worker reads it."""
+    error = models.TextField(blank=True)
+    """Why a worker could not read it."""
+    lists = models.CharField(max_length=10, blank=True)
+    complete = models.BooleanField(default=False)
+    """Every ranking lists every item, so `lists` need not be known."""
+    ranking_count = models.BigIntegerField(default=0)
+    item_count = models.IntegerField(default=0)
+    options = JSONText(default=dict)
+    report = JSONText(default=dict)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("dataset", args=[self.pk])
+
+    def deletion_takes(self) -> str:
+        runs = self.runs.exclude(kind=IMPORT).count()
+        return f"The uploaded file goes with it, and so does every run on it ({runs:,})."

@@ -1,0 +1,51 @@
+"""Posets and reference rankings."""
+
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from experiments.models.base import Curatable, JSONText, tidy_tags
+from inference import posets
+
+
+class LibraryEntry(Curatable):
+    tags = models.CharField(max_length=200, blank=True, help_text="Separated by commas.")
+    size = models.PositiveIntegerField("items", editable=False)
+    items = JSONText(editable=False)
+
+    class Meta:
+        abstract = True
+        ordering = ["name", "id"]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.tags = tidy_tags(self.tags)
+        self.size = len(self.items)
+        super().save(*args, **kwargs)
+
+    def deletion_takes(self) -> str:
+        return "Nothing else goes with it: runs keep their own copies of their inputs."
+
+
+class ReferenceRanking(LibraryEntry):
+    """Named items in order, best first."""
+
+    def get_absolute_url(self) -> str:
+        return reverse("reference", args=[self.pk])
+
+
+class Poset(LibraryEntry):
+    """Named items and acyclic relations between them, each a pair (above, below)."""
+
+    relations = JSONText(editable=False)
+
+    def get_absolute_url(self) -> str:
+        return reverse("poset", args=[self.pk])
+
+    @property
+    def order(self) -> posets.Poset:
+        return posets.Poset.from_relations(self.relations, self.items)
+
+    @order.setter
+    def order(self, order: posets.Poset) -> None:
+        self.items, self.relations = list(order.items), order.relations

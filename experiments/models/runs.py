@@ -1,0 +1,125 @@
+"""Runs, and experiments that group them."""
+
+from datetime import timedelta
+from typing import Any, Self
+
+from django.db import models
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from experiments.models.base import JSONText, Owned
+
+IMPORT = "import"
+"""The `kind` of the hidden run that reads a big dataset."""
+
+RESULT_FORMAT = 1
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (Status.QUEUED, Status.RUNNING)
+
+
+class Experiment(Owned):
+    """A named group of runs, made by a study."""
+
+    study = models.CharField(max_length=50)
+    params = JSONText()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("experiment", args=[self.pk])
+
+    def deletion_takes(self) -> str:
+        return f"Every run in it ({self.runs.count():,}) goes with it, results included."
+
+
+class Run(Owned):
+    """One computation, with its own copy of its inputs. `running/queue.py` moves its status.
+
+    queued -> running -> succeeded, failed or cancelled
+    queued -> cancelled
+    running -> queued, when its worker stops or dies
+    """
+
+    kind = models.CharField(max_length=50)
+    experiment = models.ForeignKey(Experiment, models.CASCADE, null=True, related_name="runs")
+    dataset = models.ForeignKey("Dataset", models.CASCADE, null=True, related_name="runs")
+    tags = models.CharField(max_length=200, blank=True)
+    notes = models.TextField(blank=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    turn = models.BigIntegerField(default=0)
+    """Its place in the queue."""
+    threads = models.PositiveIntegerField(null=True)
+    """How many it asks for; None for a fair share of those that are free."""
+    timed = models.BooleanField(default=False)
+    """Its time is the measurement, so it has the worker to itself."""
+    not_before = models.DateTimeField(null=True)
+    cancel_requested = models.BooleanField(default=False)
+
+    claims = models.PositiveIntegerField(default=0)
+    """Rises with each claim: the token that fences out an earlier claimant."""
+    crashes = models.PositiveIntegerField(default=0)
+    worker = models.CharField(max_length=100, blank=True)
+    task = models.CharField(max_length=36, blank=True)
+    cores = models.PositiveIntegerField(default=0)
+    """How much of its worker's budget it holds."""
+    lease_until = models.DateTimeField(null=True)
+
+    progress = models.FloatField(default=0)
+    stage = models.CharField(max_length=200, blank=True)
+    started = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+    seconds = models.FloatField(null=True)
+    headline = models.CharField(max_length=200, blank=True)
+    error = models.TextField(blank=True)
+
+    result_format = models.PositiveSmallIntegerField(default=RESULT_FORMAT)
+    point = JSONText(default=dict)
+    """Where it stands in its study."""
+    descriptions = JSONText(default=dict)
+    """What its owner wrote in the result's editable cells."""
+    provenance = JSONText(default=dict)
+    params = JSONText()
+    result = JSONText(null=True)
+
+    BULKY = ("descriptions", "provenance", "params", "result")
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [
+            models.Index(fields=["status", "turn", "id"]),
+            models.Index(fields=["owner", "status", "id"]),
+            models.Index(fields=["experiment", "status"]),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+    def deletion_takes(self) -> str:
+        return "Its result, downloads and notes go with it. Its inputs stay."
+
+    @classmethod
+    def owned_by(cls, user: Any) -> QuerySet[Self]:
+        return super().owned_by(user).exclude(kind=IMPORT)
+
+    @property
+    def active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def remaining(self) -> timedelta | None:
+        """The time still to go at the pace so far, once there is a pace to speak of."""
+        if self.status != Status.RUNNING or not self.started or self.progress < 0.05:
+            return None
+        return (timezone.now() - self.started) * (1 - self.progress) / self.progress

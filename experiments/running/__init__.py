@@ -1,0 +1,1 @@
+"""How runs get from the queue to a result."""

@@ -1,0 +1,137 @@
+"""Every change to a run's status. Each is a conditional update, so racing ones cannot both win.
+
+Leases use the database's clock, which all machines share.
+"""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Max, Q, QuerySet
+from django.db.models.functions import Now
+
+from experiments import blobs
+from experiments.models import Blob, Dataset, Message, Run, Status, Worker
+from experiments.models.runs import IMPORT
+from experiments.running.waking import announce, busy_cores, wake
+
+LEASE = timedelta(seconds=30)
+MOST_ATTEMPTS = 5
+
+
+def enqueue(runs: Sequence[Run]) -> None:
+    """Save new runs of one owner and experiment, and wake workers for them."""
+    with transaction.atomic():
+        for turn, run in enumerate(runs, _next_turn(runs[0])):
+            run.turn = turn
+        Run.objects.bulk_create(runs, batch_size=500)
+        announce(len(runs))
+
+
+def _next_turn(run: Run) -> int:
+    """Each experiment, and each user's single runs, is a stream; the streams take turns."""
+    queued = Run.objects.filter(status=Status.QUEUED)
+    head = queued.order_by("turn").values_list("turn", flat=True).first() or 0
+    stream = queued.filter(owner=run.owner_id, experiment=run.experiment_id)
+    last: int | None = stream.aggregate(last=Max("turn"))["last"]
+    return head if last is None else last + 1
+
+
+def due() -> QuerySet[Run]:
+    """Return the runs that could start now, in turn. A run waits while its dataset is read."""
+    unread = Q(dataset__ready=False, dataset__error="") & ~Q(kind=IMPORT)
+    rested = Q(not_before=None) | Q(not_before__lte=Now())
+    return Run.objects.filter(rested, status=Status.QUEUED).exclude(unread).order_by("turn", "id")
+
+
+def claim(worker_name: str, task_id: str) -> tuple[Run, Worker] | None:
+    """Take the next run, if the worker's budget has room for it."""
+    with transaction.atomic():
+        # The worker's row is the lock on its budget.
+        worker = Worker.objects.select_for_update().filter(name=worker_name).first()
+        if worker is None or (free := worker.cores - busy_cores()[worker_name]) < 1:
+            return None
+        run = due().select_for_update(skip_locked=True, of=["self"]).first()
+        if run is None:
+            return None
+        waiting = max(due().order_by()[:free].count(), 1)
+        cores = worker.cores if run.timed else min(run.threads or free // waiting, worker.cores)
+        if cores > free:  # taking a smaller run instead could keep this one waiting for ever
+            return None
+        Run.objects.filter(pk=run.pk, status=Status.QUEUED).update(
+            status=Status.RUNNING,
+            claims=F("claims") + 1,
+            worker=worker_name,
+            task=task_id,
+            cores=cores,
+            lease_until=Now() + LEASE,
+            started=Now(),
+        )
+    if waiting > 1 and cores < free:
+        wake(worker_name)
+    run.status, run.claims, run.cores = Status.RUNNING, run.claims + 1, cores
+    return run, worker
+
+
+def _held(run: Run) -> QuerySet[Run]:
+    """Select the run if this claim on it still stands."""
+    return Run.objects.filter(pk=run.pk, status=Status.RUNNING, claims=run.claims)
+
+
+def renew(run: Run, progress: float, stage: str) -> bool:
+    """Extend the lease and record progress. Return whether the work should go on."""
+    wanted = _held(run).filter(cancel_requested=False)
+    return bool(wanted.update(lease_until=Now() + LEASE, progress=progress, stage=stage))
+
+
+def finish(run: Run, status: Status, written: Sequence[Blob] = (), **fields: Any) -> bool:
+    """End a claimed run and attach its blobs. Return False, storing nothing, for a stale claim."""
+    with transaction.atomic():
+        if not _held(run).update(status=status, finished=Now(), stage="", **fields):
+            return False
+        if written:
+            blobs.attach(written, run=run)
+        if run.kind == IMPORT and status != Status.SUCCEEDED:
+            reason = fields.get("error", "Reading it was cancelled.")
+            Dataset.objects.filter(runs=run, ready=False).update(error=reason)
+            Blob.objects.filter(dataset=run.dataset_id, dataset__ready=False).delete()
+    return True
+
+
+def cancel(runs: QuerySet[Run]) -> None:
+    """End the queued runs, and ask the running ones to stop."""
+    with transaction.atomic():
+        runs.filter(status=Status.QUEUED).update(status=Status.CANCELLED, finished=Now())
+        runs.filter(status=Status.RUNNING).update(cancel_requested=True)
+
+
+def restart(runs: QuerySet[Run]) -> None:
+    """Queue failed or cancelled runs again."""
+    ended = runs.filter(status__in=[Status.FAILED, Status.CANCELLED])
+    fresh = {"cancel_requested": False, "crashes": 0, "error": "", "finished": None}
+    announce(ended.update(**_BACK_IN_QUEUE, **fresh))
+
+
+_BACK_IN_QUEUE = {"status": Status.QUEUED, "progress": 0, "stage": "", "started": None}
+
+
+def release(runs: QuerySet[Run], *, crashed: bool) -> None:
+    """Take runs back from workers that have stopped. A crash costs an attempt and a short rest."""
+    for run in runs.filter(status=Status.RUNNING).defer(*Run.BULKY):
+        crashes = run.crashes + crashed
+        if run.cancel_requested:
+            finish(run, Status.CANCELLED)
+        elif crashes >= MOST_ATTEMPTS:
+            reason = f"Its worker died {crashes} times. The machine may have run out of memory."
+            finish(run, Status.FAILED, error=reason)
+        else:
+            rest = timedelta(seconds=2**crashes - 1)
+            _held(run).update(**_BACK_IN_QUEUE, crashes=crashes, not_before=Now() + rest)
+
+
+def retire(worker: Worker, *, crashed: bool) -> None:
+    """Forget a worker whose processes have ended, and requeue its runs."""
+    Worker.objects.filter(name=worker.name).delete()
+    Message.objects.filter(queue=worker.name).delete()
+    release(Run.objects.filter(worker=worker.name), crashed=crashed)

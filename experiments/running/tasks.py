@@ -1,0 +1,42 @@
+"""The one Celery task, and what happens when its process dies."""
+
+import re
+from typing import Any
+
+from celery import Task, shared_task
+from celery.exceptions import WorkerLostError
+from celery.signals import task_failure, worker_process_init
+from django.db import connection
+
+from experiments.kinds import all_kinds
+from experiments.models import Run, Status
+from experiments.running import executor, queue
+from experiments.running.waking import WORK_TASK
+
+_KERNEL_FAULT = re.compile("SIG(SEGV|BUS|ILL|FPE|ABRT|IOT)")
+
+
+@shared_task(name=WORK_TASK, bind=True)
+def work(task: "Task[[], None]") -> None:
+    executor.work(str(task.request.hostname), str(task.request.id))
+
+
+@worker_process_init.connect
+def load_kinds(**_: Any) -> None:
+    """Import the library before the first run is waiting for it."""
+    all_kinds()
+
+
+@task_failure.connect
+def reclaim(task_id: str, exception: BaseException, **_: Any) -> None:
+    """Deal with a dead process's run at once, instead of when its lease runs out."""
+    runs = Run.objects.filter(status=Status.RUNNING, task=task_id)
+    try:
+        if isinstance(exception, WorkerLostError) and (
+            fault := _KERNEL_FAULT.search(str(exception))
+        ):
+            for run in runs:  # it would only crash again
+                queue.finish(run, Status.FAILED, error=f"The computation crashed ({fault[0]}).")
+        queue.release(runs, crashed=True)
+    finally:
+        connection.close()

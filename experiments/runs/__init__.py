@@ -1,0 +1,1 @@
+"""Runs as users see them: launching, pages and API routes."""

@@ -1,0 +1,127 @@
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+from ninja import Field, Query, Router, Schema
+from ninja import Status as Answer
+
+from experiments.accounts.access import user_of
+from experiments.kinds import all_kinds
+from experiments.models import Run, Status
+from experiments.paging import PageOut, Paging, page_of
+from experiments.running import queue
+from experiments.running.outcomes import read_outcome
+from experiments.runs import results, services
+from experiments.runs.search import RunSearch, find_runs
+
+router = Router(tags=["runs"])
+
+
+class RunIn(Schema):
+    kind: str
+    params: dict[str, Any] = Field(description="`GET /api/runs/kinds` gives each kind's schema.")
+    name: str = ""
+
+
+class Annotations(Schema):
+    name: str | None = None
+    tags: str | None = Field(None, description="Separated by commas.")
+    notes: str | None = None
+    descriptions: dict[str, str] = Field({}, description="For the result's editable cells.")
+
+
+class RunSummary(Schema):
+    id: int
+    name: str
+    kind: str
+    status: Status
+    progress: float
+    stage: str
+    headline: str
+    error: str
+    seconds: float | None
+    tags: str
+    notes: str
+    dataset: int | None = Field(alias="dataset_id")
+    experiment: int | None = Field(alias="experiment_id")
+    created: datetime
+    started: datetime | None
+    finished: datetime | None
+
+
+class RunOut(RunSummary):
+    params: dict[str, Any]
+    provenance: dict[str, Any]
+    descriptions: dict[str, str]
+    result: dict[str, Any] | None
+
+    @staticmethod
+    def resolve_result(run: Run) -> dict[str, Any] | None:
+        return read_outcome(run).result if run.status == Status.SUCCEEDED else None
+
+
+@router.post("", response=RunSummary)
+def launch_run(request: HttpRequest, body: RunIn) -> Run:
+    return services.launch(user_of(request), body.kind, body.params, body.name)
+
+
+@router.get("", response=PageOut[RunSummary])
+def list_runs(request: HttpRequest, search: Query[RunSearch], paging: Query[Paging]) -> Any:
+    return page_of(find_runs(user_of(request), search), paging)
+
+
+@router.get("/kinds")
+def list_kinds(request: HttpRequest) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": kind.name,
+            "summary": kind.summary,
+            "takes_dataset": kind.takes_dataset,
+            "params": kind.Params.model_json_schema(),
+        }
+        for kind in all_kinds().values()
+    ]
+
+
+@router.post("/forecast")
+def forecast_run(request: HttpRequest, body: RunIn) -> dict[str, str]:
+    """Check a run and say what it would cost, without launching it."""
+    run = services.prepare(user_of(request), body.kind, body.params)
+    return {"forecast": services.forecast(run)}
+
+
+@router.get("/{int:pk}", response=RunOut)
+def get_run(request: HttpRequest, pk: int) -> Run:
+    return Run.find(request.user, pk)
+
+
+@router.patch("/{int:pk}", response=RunSummary)
+def annotate_run(request: HttpRequest, pk: int, body: Annotations) -> Run:
+    run = Run.find(request.user, pk, to_change=True)
+    services.annotate(run, body.name, body.tags, body.notes)
+    for key, text in body.descriptions.items():
+        services.describe(run, key, text)
+    return Run.find(request.user, pk)
+
+
+@router.delete("/{int:pk}", response={204: None})
+def delete_run(request: HttpRequest, pk: int) -> Any:
+    Run.find(request.user, pk, to_change=True).delete()
+    return Answer(204, None)
+
+
+@router.post("/{int:pk}/cancel", response=RunSummary)
+def cancel_run(request: HttpRequest, pk: int) -> Run:
+    queue.cancel(Run.owned_by(request.user).filter(pk=pk))
+    return Run.find(request.user, pk, to_change=True)
+
+
+@router.post("/{int:pk}/repeat", response=RunSummary)
+def repeat_run(request: HttpRequest, pk: int) -> Run:
+    return services.repeat(user_of(request), Run.find(request.user, pk))
+
+
+@router.get("/{int:pk}/files/{file_name}")
+def download_result(request: HttpRequest, pk: int, file_name: str) -> HttpResponseBase:
+    """`result.json`, `arrays.npz`, or any of the result's tables as `<name>.csv`."""
+    return results.result_file(Run.find(request.user, pk), file_name)

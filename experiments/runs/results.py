@@ -1,0 +1,68 @@
+"""A finished run's result, as its page and its downloads show it."""
+
+import io
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.http import Http404, HttpResponseBase
+
+from experiments.display import Table
+from experiments.downloads import download, table_csv
+from experiments.kinds import find_kind
+from experiments.models import Run, Status
+from experiments.running.outcomes import read_outcome
+from experiments.schemas import to_json
+
+
+def page_context(run: Run) -> dict[str, Any]:
+    kind, outcome = find_kind(run.kind), read_outcome(run)
+    return {
+        "result_templates": [f"kinds/{kind.name}.html", "kinds/base.html"],
+        "result": outcome.result,
+        "has_arrays": bool(outcome.arrays),
+        "tables": {table.name: table for table in kind.tables(outcome)},
+        "charts": {chart.name: chart for chart in kind.charts(outcome)},
+    } | kind.context(kind.Params.model_validate(run.params), outcome)
+
+
+def find_table(run: Run, name: str) -> Table:
+    for table in find_kind(run.kind).tables(read_outcome(_succeeded(run))):
+        if table.name == name:
+            return table
+    raise Http404(f"The result has no table {name!r}.")
+
+
+def result_file(run: Run, file_name: str) -> HttpResponseBase:
+    """Return `result.json`, `arrays.npz`, or any table as `<name>.csv`."""
+    name, _, suffix = file_name.rpartition(".")
+    stem = f"run-{_succeeded(run).pk}-{name}"
+    if file_name == "result.json":
+        return download(to_json(read_outcome(run).result), stem, suffix)
+    if file_name == "arrays.npz":
+        archive = io.BytesIO()
+        np.savez(archive, allow_pickle=False, **read_outcome(run).arrays)
+        return download(archive.getvalue(), stem, suffix)
+    if suffix != "csv":
+        raise Http404("Ask for result.json, arrays.npz, or a table's name with .csv.")
+    return table_csv(_described(find_table(run, name), run.descriptions), stem)
+
+
+def _succeeded(run: Run) -> Run:
+    if run.status != Status.SUCCEEDED:
+        raise Http404("The run has no result.")
+    return run
+
+
+def _described(table: Table, descriptions: dict[str, str]) -> Table:
+    editable = [column.editable for column in table.columns]
+    if not any(editable):
+        return table
+    rows = [
+        [
+            descriptions.get(str(cell), "") if key else cell
+            for key, cell in zip(editable, row, strict=True)
+        ]
+        for row in table.rows
+    ]
+    return replace(table, rows=rows)

@@ -1,0 +1,35 @@
+"""Finding runs: the filters and orders of the run list, for its page and the API."""
+
+from typing import Literal
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from ninja import Field, Schema
+
+from experiments.models import Run, Status
+from experiments.models.base import with_tag, with_words
+from experiments.schemas import Text
+
+Order = Literal[
+    "id", "-id", "name", "-name", "kind", "-kind", "status", "-status", "seconds", "-seconds"
+]
+
+
+class RunSearch(Schema):
+    q: Text = Field("", description="Words in the name, result, tags or notes.")
+    kind: Text = ""
+    status: Status | None = None
+    tag: Text = ""
+    dataset: int | None = None
+    experiment: int | None = None
+    sort: Order = "-id"
+
+
+def find_runs(user: User, search: RunSearch) -> QuerySet[Run]:
+    exact = search.model_dump(include={"kind", "status", "dataset", "experiment"})
+    runs = Run.visible_to(user).filter(**{name: value for name, value in exact.items() if value})
+    runs = runs.filter(with_words(search.q, "name", "headline", "tags", "notes"))
+    if search.tag:
+        runs = runs.filter(with_tag(search.tag))
+    tie_break = "-id" if search.sort.startswith("-") else "id"
+    return runs.order_by(search.sort, tie_break).defer(*Run.BULKY)

@@ -1,0 +1,21 @@
+from django.urls import path
+
+from experiments.deleting import confirm_delete
+from experiments.models import Run
+from experiments.runs import launching, views
+
+urlpatterns = [
+    path("", views.run_list, name="runs"),
+    path("new/", launching.choose_kind, name="choose-kind"),
+    path("new/<slug:kind_name>", launching.launch, name="launch"),
+    path("new/<slug:kind_name>/forecast", launching.forecast, name="forecast"),
+    path("<int:pk>/", views.run_page, name="run"),
+    path("<int:pk>/status", views.run_status, name="run-status"),
+    path("<int:pk>/tables/<slug:name>", views.whole_table, name="run-table"),
+    path("<int:pk>/files/<str:file_name>", views.download, name="run-file"),
+    path("<int:pk>/cancel", views.cancel, name="cancel-run"),
+    path("<int:pk>/repeat", views.repeat, name="repeat-run"),
+    path("<int:pk>/annotate", views.annotate, name="annotate-run"),
+    path("<int:pk>/describe", views.describe, name="describe-run"),
+    path("<int:pk>/delete", confirm_delete(Run, then="runs"), name="delete-run"),
+]

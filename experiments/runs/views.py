@@ -1,0 +1,84 @@
+"""The pages of runs that exist."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from experiments.accounts.access import user_of
+from experiments.kinds import all_kinds, find_kind
+from experiments.models import Run, Status, Worker
+from experiments.paging import from_address, requested_page
+from experiments.running import queue
+from experiments.runs import results, services
+from experiments.runs.search import RunSearch, find_runs
+
+
+def run_list(request: HttpRequest) -> HttpResponse:
+    search = from_address(request, RunSearch)
+    context = {
+        "search": search,
+        "page": requested_page(request, find_runs(user_of(request), search)),
+        "kinds": all_kinds().values(),
+        "statuses": Status,
+    }
+    return render(request, "runs/list.html", context)
+
+
+def _status_context(run: Run) -> dict[str, Any]:
+    return {"run": run, "no_worker": run.status == Status.QUEUED and not Worker.alive().exists()}
+
+
+def run_page(request: HttpRequest, pk: int) -> HttpResponse:
+    run = Run.find(request.user, pk)
+    context = _status_context(run) | {"kind": find_kind(run.kind)}
+    if run.status == Status.SUCCEEDED:
+        context |= results.page_context(run)
+    return render(request, "runs/run.html", context)
+
+
+def run_status(request: HttpRequest, pk: int) -> HttpResponse:
+    """The part of the page that is polled while the run is active."""
+    run = Run.find(request.user, pk)
+    if not run.active:
+        return HttpResponseClientRefresh()
+    return render(request, "runs/status.html", _status_context(run))
+
+
+def whole_table(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    run = Run.find(request.user, pk)
+    return render(request, "runs/table.html", {"run": run, "table": results.find_table(run, name)})
+
+
+def download(request: HttpRequest, pk: int, file_name: str) -> HttpResponseBase:
+    return results.result_file(Run.find(request.user, pk), file_name)
+
+
+@require_POST
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    run = Run.find(request.user, pk, to_change=True)
+    queue.cancel(Run.objects.filter(pk=run.pk))
+    return redirect(run)
+
+
+@require_POST
+def repeat(request: HttpRequest, pk: int) -> HttpResponse:
+    return redirect(services.repeat(user_of(request), Run.find(request.user, pk)))
+
+
+@require_POST
+def annotate(request: HttpRequest, pk: int) -> HttpResponse:
+    run = Run.find(request.user, pk, to_change=True)
+    services.annotate(run, *(request.POST.get(field) for field in ("name", "tags", "notes")))
+    messages.success(request, "Saved.")
+    return redirect(run)
+
+
+@require_POST
+def describe(request: HttpRequest, pk: int) -> HttpResponse:
+    run = Run.find(request.user, pk, to_change=True)
+    services.describe(run, request.POST.get("key", ""), request.POST.get("text", ""))
+    return HttpResponse(status=204)

@@ -1,0 +1,123 @@
+"""Typed parameter schemas: checking them, listing their settings, and JSON."""
+
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+import pydantic_core
+from pydantic import AfterValidator, BaseModel, ValidationError
+from pydantic.fields import FieldInfo
+
+from inference.errors import InputError
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
+"""Text that is bound for a query or a column: Postgres refuses the null character."""
+
+
+@dataclass(frozen=True)
+class Advanced:
+    """In `Annotated`: forms fold this setting away."""
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """In `Annotated`: only the API and query files take this setting."""
+
+
+@dataclass(frozen=True)
+class Picks:
+    """In `Annotated`: users may name a stored one, which is copied into the run at launch.
+
+    A poset, which may also be typed, becomes a list of label pairs. A reference ranking becomes a
+    list of labels.
+    """
+
+    what: Literal["poset", "reference"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One field of a schema, as forms and command lines need it."""
+
+    name: str
+    title: str
+    help: str
+    type: type
+    """bool, int, float, str, list (of strings), or object for anything typed as JSON."""
+    choices: tuple[str, ...]
+    default: Any
+    suggested: Any
+    """What a form starts with in place of the default: the first of the field's `examples`."""
+    required: bool
+    advanced: bool
+    picks: Literal["poset", "reference"] | None
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+def settings_of(schema: type[BaseModel]) -> list[Setting]:
+    """Return the settings that users see, the advanced ones last."""
+    fields = schema.model_fields.items()
+    shown = [_setting(name, field) for name, field in fields if Hidden() not in field.metadata]
+    return sorted(shown, key=lambda setting: setting.advanced)
+
+
+def _setting(name: str, field: FieldInfo) -> Setting:
+    annotation = _bare(field.annotation)
+    choices = get_args(annotation) if get_origin(annotation) is Literal else ()
+    if choices:
+        annotation = str
+    elif annotation in (list[str], tuple[str, ...]):
+        annotation = list
+    elif annotation not in (bool, int, float, str):
+        annotation = object
+    return Setting(
+        name=name,
+        title=field.title or name.replace("_", " ").capitalize(),
+        help=field.description or "",
+        type=annotation,
+        choices=choices,
+        default=None if field.is_required() else field.get_default(call_default_factory=True),
+        suggested=field.examples[0] if field.examples else None,
+        required=field.is_required(),
+        advanced=Advanced() in field.metadata,
+        picks=next((mark.what for mark in field.metadata if isinstance(mark, Picks)), None),
+    )
+
+
+def _bare(annotation: Any) -> Any:
+    """Strip `| None` and `Annotated`."""
+    members = [member for member in get_args(annotation) if member is not NoneType]
+    origin = get_origin(annotation)
+    if origin is Annotated or (origin in (Union, UnionType) and len(members) == 1):
+        return _bare(members[0])
+    return annotation
+
+
+def validated(schema: type[Schema], values: Any) -> Schema:
+    """Return `values` as an instance of `schema`, or raise an InputError naming what is wrong."""
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        raise InputError(explain(error.errors())) from None
+
+
+def explain(errors: list[Any]) -> str:
+    """Put pydantic's errors into a sentence each, with one for each field at most."""
+    sentences: dict[str, str] = {}
+    for error in errors:
+        field = str(error["loc"][0]) if error["loc"] else ""
+        unknown = error["type"] == "extra_forbidden"
+        text = "There is no such setting" if unknown else error["msg"].removeprefix("Value error, ")
+        sentences.setdefault(field, f"{field}: {text}" if field else text)
+    return " ".join(text if text[-1] in ".?" else f"{text}." for text in sentences.values())
+
+
+def to_json(value: Any) -> str:
+    """Write strict JSON. Arrays become lists, and NaN and infinities become null."""
+    encoded = pydantic_core.to_json(value, inf_nan_mode="null", fallback=lambda a: a.tolist())
+    return encoded.decode()

@@ -1,0 +1,30 @@
+"""The Celery application."""
+
+import os
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rankweb.settings")
+
+app = Celery("rankweb", include=["experiments.running.tasks"])
+app.set_default()
+app.conf.update(
+    task_ignore_result=True,  # results live in the store
+    task_publish_retry=False,  # a lost message only delays a run until the next sweep
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_lost_wait=1,
+    worker_pool_start_method="spawn",  # SQLite forbids carrying a connection across a fork
+    worker_proc_alive_timeout=120,
+    # With a limit, a polled broker stalls for two seconds whenever the limit is reached.
+    worker_prefetch_multiplier=0,
+)
+if settings.BROKER_URL:
+    app.conf["broker_url"] = settings.BROKER_URL
+    app.conf.broker_transport_options = {"max_retries": 0, "socket_connect_timeout": 2}
+else:
+    app.conf["broker_url"] = "store://localhost"
+    app.conf.broker_transport = "experiments.running.broker:Transport"

@@ -1,0 +1,44 @@
+"""The Celery worker's main process, as the supervisor starts it: NAME CORES."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+
+import django
+from celery.exceptions import SecurityWarning
+
+from rankweb.celery import app
+
+
+def _end_with_supervisor() -> None:
+    """Standard input closes when the supervisor ends, however it ends."""
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def main(name: str, cores: str) -> None:
+    threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    django.setup()
+    from experiments.running.waking import inbox
+
+    app.conf.task_queues = [inbox(name)]
+    app.conf.task_default_queue = name
+    os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+    # It concerns pickled messages, and names an option that `rankweb worker` does not have.
+    warnings.simplefilter("ignore", SecurityWarning)
+    app.Worker(
+        hostname=name,
+        concurrency=int(cores),
+        pool_cls="prefork",
+        quiet=True,
+        loglevel="WARNING",
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    ).start()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""The subcommands of `rankweb`. Each module has a `command`."""

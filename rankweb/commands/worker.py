@@ -1,0 +1,29 @@
+import click
+
+from rankweb.store import open_store
+
+cores_option = click.option(
+    "--cores", type=click.IntRange(1), envvar="RANKWEB_CORES", help="The worker's cores [all]."
+)
+memory_option = click.option(
+    "--memory",
+    type=click.FloatRange(0.01),
+    envvar="RANKWEB_MEMORY",
+    help="The worker's memory in GB [three quarters of what is free].",
+)
+
+
+@click.command("worker")
+@cores_option
+@memory_option
+def command(cores: int | None, memory: float | None) -> None:
+    """Start a worker. On another machine, set DATABASE_URL and CELERY_BROKER_URL.
+
+    Ctrl-C stops it and puts its runs back in the queue.
+    """
+    open_store()
+    from rankweb.supervisor import stop_on_signal, supervise
+
+    stop = stop_on_signal()
+    click.echo("The worker is running. Ctrl-C stops it.")
+    supervise(stop, cores, memory)

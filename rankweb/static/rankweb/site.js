@@ -1,0 +1,31 @@
+// The small behaviours that pages ask for with data attributes.
+
+// data-unless="ID": hidden while the field with that id has a value.
+function hideUnneeded() {
+  document.querySelectorAll("[data-unless]").forEach((field) => {
+    field.parentElement.hidden = Boolean(document.getElementById(field.dataset.unless).value);
+  });
+}
+hideUnneeded();
+document.addEventListener("change", hideUnneeded);
+
+// data-copy="ID": a button that copies the text of the element with that id.
+document.addEventListener("click", async ({ target }) => {
+  if (!target.dataset?.copy) return;
+  const source = document.getElementById(target.dataset.copy);
+  getSelection().selectAllChildren(source);
+  // Browsers offer the clipboard only on loopback and HTTPS.
+  await navigator.clipboard?.writeText(source.textContent);
+  target.textContent = navigator.clipboard ? "Copied" : "Selected";
+});
+
+// data-submit: a field that sends its form when it changes.
+document.addEventListener("change", ({ target }) => {
+  if ("submit" in target.dataset) target.form.requestSubmit();
+});
+
+// Polling pauses in a hidden tab.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const polls = event.target.getAttribute("hx-trigger")?.startsWith("every");
+  if (polls && document.hidden) event.preventDefault();
+});

@@ -1,0 +1,49 @@
+"""Opening the store from a command."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+import django
+from django.core.management import call_command
+from django.db import OperationalError, connection
+
+from rankweb.home import home
+
+_SETUP_LOCK = 0x72616E6B
+
+
+def _connect() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rankweb.settings")
+    try:
+        django.setup()
+        connection.ensure_connection()
+    except (OSError, OperationalError) as error:
+        raise click.ClickException(f"The store cannot be opened: {error}") from None
+    import rankweb.celery  # noqa: F401  (tasks are sent through this application)
+
+
+@contextmanager
+def _exclusive_setup() -> Iterator[None]:
+    """Make processes that start together, on any machines, migrate one after the other."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
+            yield
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_SETUP_LOCK])
+    else:
+        with (home() / "setup.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+
+def open_store() -> None:
+    """Connect, migrate, and give a new store its first administrator and examples."""
+    _connect()
+    from experiments.examples import set_up_new_store
+
+    with _exclusive_setup():
+        call_command("migrate", interactive=False, verbosity=0)
+        set_up_new_store()
