@@ -73,9 +73,11 @@ class Rankings:
         `items` fixes the items and their order; by default they are taken as they first appear.
         """
         # Imported here because the readers import this module.
-        from inference.formats.objects import rankings_from_lists
+        from inference.formats.marks import repair
+        from inference.formats.objects import marks_from_lists
+        from inference.formats.options import ReadOptions
 
-        return rankings_from_lists(rows, counts, items, lists)
+        return repair(marks_from_lists(rows, counts, items), ReadOptions(lists=lists))[0]
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Rankings":

@@ -8,9 +8,10 @@ LIMITS = {
     "bytes": MAX_BYTES,
     "bytes once unpacked": 4 * MAX_BYTES,
     "items": 200_000,
+    "columns": 250_000,
     "rankings": 20_000_000,
     "cells": MAX_BYTES,
-    "cells in a sheet": 60_000_000,
+    "cells in a sheet": 30_000_000,
     "people": 10**12,
 }
 

@@ -3,8 +3,10 @@
 Every reader produces `Marks`, so that one policy for repeats, skips and overvotes serves them all.
 """
 
+from array import array
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -39,6 +41,8 @@ class Marks:
     counts: Ints
     lists: Lists | None = None
     judges: Indices | None = None
+    ties_are_overvotes: bool = False
+    """Whether a shared rank spoils a ballot, unless the options say otherwise."""
     attributes: dict[str, tuple[str, ...]] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     """What the reader has to say in the report."""
@@ -48,6 +52,45 @@ class Marks:
 def offsets(lengths: NDArray[Any]) -> Ints:
     """Return where each row starts, and where the last one ends."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+def expand(marks: Marks, rows: NDArray[Any], counts: Ints) -> Marks:
+    """Return the given rows, which may repeat. Readers parse each distinct text only once."""
+    lengths = marks.lengths[rows]
+    taken = np.repeat(offsets(marks.lengths)[rows] - offsets(lengths)[:-1], lengths)
+    taken += np.arange(len(taken))
+    return replace(
+        marks, lengths=lengths, picks=marks.picks[taken], steps=marks.steps[taken], counts=counts
+    )
+
+
+class Collector:
+    """Gathers rankings that are parsed one at a time."""
+
+    def __init__(self, items: Iterable[str] = ()) -> None:
+        self.index = {item: number for number, item in enumerate(items)}
+        self._lengths, self._picks, self._steps = array("q"), array("i"), array("b")
+
+    def add(self, places: Iterable[Sequence[str | None]]) -> None:
+        """Add a row. An empty place is a skipped rank, and None is an overvote."""
+        start, step = len(self._picks), NEXT
+        for place in places:
+            for label in place:
+                index = self.index
+                self._picks.append(
+                    OVERVOTE if label is None else index.setdefault(label, len(index))
+                )
+                self._steps.append(step)
+                step = TIED
+            step = NEXT if place else GAP
+        self._lengths.append(len(self._picks) - start)
+        check_size(len(self.index), "items", "The file has at least")
+
+    def marks(self) -> Marks:
+        """Return the rows so far, with a count of 1 each."""
+        lengths = np.array(self._lengths, np.int64)
+        picks, steps = np.array(self._picks, np.int32), np.array(self._steps, np.int8)
+        return Marks(tuple(self.index), lengths, picks, steps, np.ones_like(lengths))
 
 
 def repair(marks: Marks, options: ReadOptions) -> tuple[Rankings, dict[str, int]]:
@@ -87,7 +130,7 @@ def _repair_rows(
     picks, steps = marks.picks[span], marks.steps[span]
     row = np.repeat(np.arange(len(lengths)), lengths)
     overvote = picks == OVERVOTE
-    if options.ties == "overvote":
+    if options.ties == "overvote" or (options.ties is None and marks.ties_are_overvotes):
         overvote |= (steps == TIED) | np.append(steps[1:] == TIED, False)
     repeat = _repeats(row, picks, ~overvote, len(marks.items))
     lost = overvote | repeat | (counts == 0)[row]

@@ -51,7 +51,9 @@ class ReadOptions(BaseModel):
     best: Literal["low", "high"] | None = _option(
         "Best number", "low: the numbers are ranks, 1 is best. high: they are scores."
     )
-    judge_column: str | None = _option("Judge column", "The column that says whose row it is.")
+    judge_column: str | None = _option(
+        "Judge column", "The column that says whose row it is. Join several with +."
+    )
     item_column: str | None = _option("Item column", "In a long table, the column of items.")
     rank_column: str | None = _option(
         "Rank column", "In a long table, the column of ranks or scores."
@@ -62,6 +64,15 @@ class ReadOptions(BaseModel):
     )
     unranked: list[str] = _option(
         "Unranked codes", "Further cell values that mean 'not ranked', such as 99.", []
+    )
+    placeholders: Literal["unranked", "real"] | None = _option(
+        "NA, None and 0", "Whether such values mean 'not ranked', or are real items or ranks."
+    )
+    scale: list[str] = _option(
+        "Rank labels", "The words that stand for ranks in the cells, best first.", []
+    )
+    judges_in: Literal["rows", "columns"] | None = _option(
+        "Judges in", "Whether each ranking is a row of the table or a column."
     )
     repeats: Literal["first", "drop"] = _option(
         "Repeated item", "first: keep its first place. drop: leave the ranking out.", "first"
@@ -74,8 +85,8 @@ class ReadOptions(BaseModel):
         "cut: end the ranking there. skip: pass over that rank. drop: leave the ranking out.",
         "cut",
     )
-    ties: Literal["keep", "overvote"] = _option(
-        "Shared rank", "keep: it is a tie. overvote: treat it as an overvote.", "keep"
+    ties: Literal["keep", "overvote"] | None = _option(
+        "Shared rank", "keep: it is a tie. overvote: it is an overvote, as is usual in a 0/1 grid."
     )
     withdrawn: Literal["keep", "drop"] = _option(
         "Withdrawn candidates", "Whether those that a BLT file marks stay on the ballots.", "keep"

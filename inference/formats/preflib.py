@@ -10,7 +10,7 @@ from inference.arrays import Indices, Ints
 from inference.errors import InputError
 from inference.formats.limits import check_size
 from inference.formats.marks import NEXT, TIED, Marks, Steps, offsets
-from inference.formats.text import clean, damaged, distinct, quoted
+from inference.formats.text import clean, damaged, distinct, last_line, quoted
 from inference.formats.tokens import NEWLINE, Tokens, tokenize
 from inference.rankings import LISTS_CHOICES, Lists
 
@@ -64,10 +64,10 @@ def read_preflib(text: str) -> Marks:
         )
     ]
     if not parts:
-        raise damaged(text.count("\n") + 1, "the file ends after its header, with no rankings")
+        raise damaged(last_line(text), "the file ends after its header, with no rankings")
     lengths, picks, steps, counts = (np.concatenate(part) for part in zip(*parts, strict=True))
     marks = Marks(items, lengths, picks, steps, counts)
-    _check_totals(header, marks, text.rstrip().count("\n") + 1)
+    _check_totals(header, marks, last_line(text))
     marks.details = {"format": "PrefLib (old form)" if old else "PrefLib"}
     _add_facts(header, marks)
     return marks
@@ -161,7 +161,7 @@ def _orders(
     return lengths, picks.astype(np.int32), steps, tokens.numbers[is_count]
 
 
-def _check_totals(header: _Header, marks: Marks, last_line: int) -> None:
+def _check_totals(header: _Header, marks: Marks, end: int) -> None:
     voters = header.number("NUMBER VOTERS")
     orders = header.number("NUMBER UNIQUE ORDERS") or header.number("NUMBER UNIQUE PREFERENCES")
     check_size(voters or 0, "people", "The header claims")
@@ -172,7 +172,7 @@ def _check_totals(header: _Header, marks: Marks, last_line: int) -> None:
         promise = f"{len(marks.counts):,} orders, but its header promises {orders:,}"
     else:
         return
-    raise damaged(last_line, f"the file ends with {promise}. It was cut short or edited")
+    raise damaged(end, f"the file ends with {promise}. It was cut short or edited")
 
 
 def _distinct_orders(marks: Marks) -> int:

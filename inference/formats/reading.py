@@ -1,13 +1,30 @@
 """Reading a ranking file of any format."""
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from inference.formats.marks import repair
-from inference.formats.options import ReadOptions
-from inference.formats.preflib import read_preflib
-from inference.formats.text import Source, decode, load
-from inference.rankings import Rankings
+from pydantic import ValidationError
+
+from inference.errors import InputError, TooBigError
+from inference.formats import preflib
+from inference.formats.abif import looks_like_abif, read_abif
+from inference.formats.blt import looks_like_blt, read_blt
+from inference.formats.marks import Marks, repair
+from inference.formats.objects import marks_from_object
+from inference.formats.options import Format, ReadOptions
+from inference.formats.tables.cells import NoRankingsError, cells_from_text
+from inference.formats.tables.layouts import read_table
+from inference.formats.tables.workbook import Workbook, looks_like_workbook
+from inference.formats.text import Source, decode, load, quoted
+from inference.rankings import Question, Rankings
+
+_SUFFIXES: dict[str, Format] = {"blt": "blt", "abif": "abif"}
+_SUFFIXES |= dict.fromkeys(preflib.SUFFIXES, "preflib")
+_EXAMPLES = 5
+_PLACES_IN_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -19,15 +36,136 @@ class Reading:
 
 
 def read_file(source: Source, name: str = "", options: ReadOptions | None = None) -> Reading:
-    """Read the bytes given, or the file at a path. `name` is the file's name, if it has one."""
+    """Read the bytes given, or the file at a path. `name` is the file's name, if it has one.
+
+    Raises `Question` where the file can be read in several ways, and `InputError` for damage.
+    """
     options = options or ReadOptions()
-    text, encoding = decode(load(source), options.encoding)
-    marks = read_preflib(text)
+    name = name or ("" if isinstance(source, bytes) else str(source))
+    data = load(source)
+    if looks_like_workbook(data):
+        marks = _read_workbook(Workbook(data), options)
+    else:
+        marks = _read_text(data, Path(name).suffix[1:].lower(), options)
     rankings, repairs = repair(marks, options)
-    report = marks.details | {"encoding": encoding, "repairs": repairs, "notes": marks.notes}
+    report = marks.details | {
+        "rankings": rankings.total,
+        "rows": len(rankings.counts),
+        "empty": rankings.empty,
+        "items": len(rankings.items),
+        "lists": rankings.lists,
+        "complete": rankings.complete,
+        "repairs": repairs,
+        "examples": _examples(rankings),
+        "notes": marks.notes + _near_duplicates(rankings.items),
+    }
     return Reading(rankings, report)
 
 
-def read_rankings(source: Source, **options: Any) -> Rankings:
-    """Read a file's rankings. The options are the fields of `ReadOptions`."""
-    return read_file(source, options=ReadOptions(**options)).rankings
+def read_rankings(source: Any, **options: Any) -> Rankings:
+    """Read a file, a data frame, an array, or lists of items with the best first.
+
+    The options are the fields of `ReadOptions`.
+    """
+    try:
+        parsed = ReadOptions(**options)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"Option {fault['loc'][0]}: {fault['msg']}.") from error
+    if isinstance(source, bytes | str | Path):
+        return read_file(source, options=parsed).rankings
+    return repair(marks_from_object(source, parsed), parsed)[0]
+
+
+def _read_text(data: bytes, suffix: str, options: ReadOptions) -> Marks:
+    text, encoding = decode(data, options.encoding)
+    match options.format or _format(text, suffix, options):
+        case "preflib":
+            marks = preflib.read_preflib(text)
+        case "blt":
+            marks = read_blt(text, options)
+        case "abif":
+            marks = read_abif(text)
+        case "table":
+            cells, delimiter = cells_from_text(text, options.delimiter)
+            del text
+            marks = read_table(cells, options)
+            marks.details |= {"format": "Table", "delimiter": delimiter}
+    marks.details["encoding"] = encoding
+    return marks
+
+
+def _format(text: str, suffix: str, options: ReadOptions) -> Format:
+    """Go by the content first: files are often renamed to .txt or .csv."""
+    start = text[:100_000]
+    if options.layout:
+        return "table"
+    if preflib.looks_like_preflib(start):
+        return "preflib"
+    if looks_like_blt(text):
+        return "blt"
+    if suffix in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    return "abif" if looks_like_abif(start) else "table"
+
+
+def _read_workbook(book: Workbook, options: ReadOptions) -> Marks:
+    """Read the one sheet that holds rankings."""
+    named = [s for s in book.sheets if s.casefold() == (options.sheet or "").strip().casefold()]
+    if options.sheet and not named:
+        choices = dict.fromkeys(book.sheets, "this sheet")
+        raise Question(f"No sheet is called {quoted(options.sheet)}.", "sheet", choices)
+    outcomes: dict[str, Marks | InputError] = {}
+    for sheet in named or book.visible:
+        try:
+            outcomes[sheet] = read_table(book.cells(sheet), options)
+        except TooBigError:
+            raise
+        except InputError as error:
+            outcomes[sheet] = error
+    likely = {s: o for s, o in outcomes.items() if not isinstance(o, NoRankingsError)}
+    if len(likely) > 1:
+        choices = {
+            sheet: f"{len(found.counts):,} rows" if isinstance(found, Marks) else "needs a look"
+            for sheet, found in likely.items()
+        }
+        raise Question("Several sheets may hold rankings. Which one?", "sheet", choices)
+    if not outcomes:
+        raise InputError("The workbook has no visible sheet.")
+    sheet = next(iter(likely)) if likely else max(outcomes, key=lambda s: len(str(outcomes[s])))
+    if isinstance(marks := outcomes[sheet], InputError):
+        raise marks
+    marks.details |= {"format": "Workbook", "sheet": sheet, "sheets": book.sheets}
+    return marks
+
+
+def _examples(rankings: Rankings) -> list[str]:
+    """Put a few different rankings into words, from the top of the file down."""
+    said: dict[str, None] = {}
+    rows = len(rankings.counts)
+    for row in [*range(min(rows, 3)), *range(0, rows, rows // 20 + 1)]:
+        places = rankings.row(row)
+        words = [_tie_in_words(place) for place in places[:_PLACES_IN_WORDS]]
+        if more := sum(map(len, places[_PLACES_IN_WORDS:])):
+            words.append(f"{more:,} more")
+        said[", then ".join(words)] = None
+        if len(said) == _EXAMPLES:
+            break
+    return list(said)
+
+
+def _tie_in_words(place: list[str]) -> str:
+    if len(place) > 4:
+        return f"{place[0]}, {place[1]} and {len(place) - 2:,} others (tied)"
+    return " and ".join(place) + (" (tied)" if len(place) > 1 else "")
+
+
+def _near_duplicates(items: tuple[str, ...]) -> list[str]:
+    spellings = defaultdict(list)
+    for item in items:
+        spellings[re.sub(r"[\s'\u2019\"_]|(?<!\d)[.,-]|[.,]$", "", item.casefold())].append(item)
+    return [
+        f"{' and '.join(map(quoted, alike[:4]))} are spelled almost alike, and were kept apart."
+        for alike in spellings.values()
+        if len(alike) > 1
+    ][:10]

@@ -1,20 +1,18 @@
 """From a file to its text, and from raw text to labels."""
 
+import io
+import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from inference.errors import InputError
 from inference.formats.limits import check_size
 
 Source = bytes | Path | str
 
-# Among all code pages, a few accented names are too little to tell the right one by.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _BREAKS = re.compile(r"\s*[\x00-\x1f\x7f\x85\u2028\u2029]+\s*")
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
 
@@ -33,19 +31,19 @@ def load(source: Source) -> bytes:
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """Return the text, with plain line ends, and the name of its encoding."""
-    match = from_bytes(
-        data,
-        cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS,
-        threshold=10,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise InputError(
-            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "If it is text, name its encoding with the option encoding."
-        )
-    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
-    return text, match.encoding.replace("_", "-")
+    from bs4.dammit import UnicodeDammit  # slow to import
+
+    # Statistical detectors misread short lists of names, so the candidates are few and in order.
+    found = UnicodeDammit(data, [encoding or json.detect_encoding(data[:4]), "windows-1252"])
+    text = (found.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+    if found.contains_replacement_characters or "\0" in text:
+        line = text.count("\n", 0, text.find("\0" if "\0" in text else "\ufffd")) + 1
+        raise damaged(line, "this is not text. The file is damaged, or needs the option encoding")
+    if encoding and found.original_encoding != encoding.lower():
+        raise InputError(f"The file is not text in the encoding {quoted(encoding)}.")
+    if not text or text.isspace():
+        raise InputError("The file is empty.")
+    return text, str(found.original_encoding)
 
 
 def clean(label: str) -> str:
@@ -75,3 +73,13 @@ def quoted(text: str) -> str:
 def damaged(line: int, cause: str) -> InputError:
     """Return the error for a fault on one line."""
     return InputError(f"Line {line}: {cause}.")
+
+
+def last_line(text: str) -> int:
+    """Return the number of the last line that holds anything."""
+    return text.rstrip().count("\n") + 1
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Yield the lines with their ends, without holding them all."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="\n")

@@ -1,0 +1,139 @@
+"""Poset files: edge lists, adjacency matrices, a size and then pairs, and `a > b > c` lines."""
+
+import re
+
+import numpy as np
+
+from inference.errors import InputError
+from inference.formats.tables.cells import Cells, cells_from_text
+from inference.formats.tables.vocabulary import words_of
+from inference.formats.tables.workbook import Workbook, looks_like_workbook
+from inference.formats.text import Source, damaged, decode, load, quoted
+from inference.posets.poset import Poset, check_size
+from inference.posets.text import parse_poset
+
+_COMMENT = re.compile(r"^[ \t]*#(?:[ \t].*)?$", re.MULTILINE)
+_QUOTED = re.compile(r'"[^"\n]*"')
+_ROLES = dict(
+    pair.split("/")
+    for pair in re.findall(
+        r"\S+",
+        "before/after above/below from/to source/target src/dst higher/lower upper/lower "
+        "better/worse winner/loser parent/child predecessor/successor pred/succ earlier/later "
+        "first/second top/bottom left/right preferred/other",
+    )
+)
+_GENERIC = re.compile(r"(item|node|element|vertex|column|col)[ _]?[12ab]", re.IGNORECASE)
+
+
+def read_poset(source: Source, name: str = "") -> Poset:
+    """Read the bytes given, or the file at a path. The content tells the form, whatever the `name`.
+
+    The items of a matrix, or of a size and pairs, are called 0, 1, 2 and so on.
+    """
+    try:
+        return _read(load(source))
+    except InputError as error:
+        raise type(error)(f"{name}: {error}" if name else str(error)) from error
+
+
+def _read(data: bytes) -> Poset:
+    if looks_like_workbook(data):
+        book = Workbook(data)
+        if len(book.visible) != 1:
+            raise InputError("A workbook with a poset must have exactly one sheet.")
+        cells = book.cells(book.visible[0])
+    else:
+        text = decode(data)[0]
+        plain = _COMMENT.sub("", text)
+        lines = _QUOTED.sub("x", plain[:100_000]).strip().split("\n")
+        split = sum(bool(re.search(r"\S *[,;\t] *\S", line)) for line in lines)
+        chains = sum(">" in line or "<" in line for line in lines)
+        spaced = sum(bool(re.fullmatch(r"\s*\S+(?: +\S+| [\d ]+)\s*", line)) for line in lines)
+        if (chains and chains >= split) or not (split or spaced):
+            return parse_poset(text.replace("->", ">") if '"' not in text else text)
+        cells = cells_from_text(plain, None if split else " ")[0]
+    return _from_matrix(cells) or _from_rows(cells)
+
+
+def _from_matrix(cells: Cells) -> Poset | None:
+    """A 1 in row i and column j puts i before j. Rows and columns may be labelled."""
+    used = cells.codes[:, cells.codes.any(axis=0)]
+    value = np.array(
+        [{"0": 0, "0.0": 0, "1": 1, "1.0": 1}.get(w, -1) for w in cells.words], np.int8
+    )
+    values = value[used]
+    if used.shape[1] < 3 and (used.shape != (2, 2) or (values < 0).any()):
+        return None
+    if len(values) < 2 or (values[1:, 1:] >= 0).mean() < 0.7:
+        return None
+    left, top = int((values[1:, 0] < 0).mean() > 0.5), int((values[0, 1:] < 0).mean() > 0.5)
+    if len(used) == used.shape[1] and (used[0, 1:] == used[1:, 0]).all() and not used[0, 0]:
+        left = top = 1
+    matrix, lines = values[top:, left:], cells.lines[top:]
+    if (matrix < 0).any():
+        raise damaged(lines[(matrix < 0).any(axis=1)][0], "a matrix needs a 0 or 1 in every cell")
+    if len(matrix) != matrix.shape[1]:
+        shape = f"{len(matrix)} rows and {matrix.shape[1]} columns"
+        raise damaged(lines[-1], f"the matrix ends with {shape}, but must be square")
+    if top and left and (used[0, 1:] != used[1:, 0]).any():
+        raise damaged(cells.lines[0], "the columns are not named as the rows are, in their order")
+    labels = used[0, left:] if top else used[:, 0]
+    items = [cells.words[k] for k in labels] if top or left else list(map(str, range(len(matrix))))
+    if matrix.diagonal().all():
+        np.fill_diagonal(matrix, 0)
+    return Poset.from_relations(((items[i], items[j]) for i, j in np.argwhere(matrix)), items)
+
+
+def _from_rows(cells: Cells) -> Poset:
+    rows = [(int(line), cells.texts(row)) for row, line in enumerate(cells.lines)]
+    for start, (_, names) in enumerate(rows[:10]):
+        below = {cell for _, row in rows[start + 1 :] for cell in row if cell}
+        if columns := _header(names, below):
+            return _from_edges(
+                [(line, [row[k] for k in columns]) for line, row in rows[start + 1 :]]
+            )
+    rows = [(line, [cell for cell in row if cell]) for line, row in rows]
+    if len(rows[0][1]) == 1 and re.fullmatch(r"[0-9]{1,30}", rows[0][1][0]):
+        return _from_size_and_pairs(int(rows[0][1][0]), rows[1:])
+    return _from_edges(rows)
+
+
+def _header(names: list[str], below: set[str]) -> tuple[int, int] | None:
+    """Return the columns of the higher and the lower item, if this row is a header."""
+    filled = [k for k, name in enumerate(names) if name]
+    if len(filled) < 2 or any(names[k] in below for k in filled):
+        return None
+    column = {word: k for k in filled for word in words_of(names[k])[:2]}
+    for higher, lower in _ROLES.items():
+        if higher in column and column.get(lower, column[higher]) != column[higher]:
+            return column[higher], column[lower]
+    numbered_below = len(below) > 2 and all(re.search(r"\d", label) for label in below)
+    unlike = numbered_below and not any(re.search(r"\d", name) for name in names)
+    generic = all(_GENERIC.fullmatch(names[k]) for k in filled)
+    generic &= not any(_GENERIC.match(label) or label.startswith(names[0][:3]) for label in below)
+    return (filled[0], filled[1]) if len(filled) == 2 and (unlike or generic) else None
+
+
+def _from_edges(rows: list[tuple[int, list[str]]]) -> Poset:
+    """A row with one name adds an item that has no relations."""
+    if not rows:
+        raise InputError("The file has a header and no relations.")
+    for line, row in rows:
+        if len(row) > 2:
+            raise damaged(line, f"expected two items, the higher first, but found {len(row)} cells")
+    items = [label for _, row in rows for label in row if label]
+    relations = [(row[0], row[1]) for _, row in rows if len(row) == 2 and all(row)]
+    return Poset.from_relations(relations, items)
+
+
+def _from_size_and_pairs(size: int, rows: list[tuple[int, list[str]]]) -> Poset:
+    check_size(size)
+    seen = {label for _, row in rows for label in row}
+    first = int(str(size) in seen and "0" not in seen)
+    items = dict.fromkeys(map(str, range(first, first + size)))
+    for line, row in rows:
+        if len(row) != 2 or not all(label in items for label in row):
+            span = f"{first} to {first + size - 1}"
+            raise damaged(line, f"{quoted(' '.join(row))} is not two item numbers from {span}")
+    return Poset.from_relations(((row[0], row[1]) for _, row in rows), items)

@@ -1,0 +1,1 @@
+"""Rankings in tables: one reader of cells, and a module for each layout."""

@@ -1,0 +1,107 @@
+"""Tables with a whole ranking in one cell, such as `B;A;C;` or `B > A = C`."""
+
+import ast
+import re
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from inference.formats.marks import Collector, Marks, expand
+from inference.formats.tables import vocabulary as known
+from inference.formats.tables.labels import in_natural_order
+from inference.formats.tables.table import Candidate, Table
+
+_SEPARATORS = ("->", "\u2192", ">", "\u227b", ";", "|", ",")
+_ORDERED = _SEPARATORS[:4]
+_HINT = re.compile(r"rank|\border|priorit|preferences|ballot|\bvote\b", re.IGNORECASE)
+
+
+def find_in_cell(table: Table) -> list[Candidate]:
+    """Find the columns whose cells are lists."""
+    found = []
+    for k in table.chosen or range(len(table.columns)):
+        column, values = table.columns[k], table.values[k]
+        hinted = bool(_HINT.search(f"{column.name} {column.prompt}")) or table.chosen == [k]
+        separator = table.options.separator or _separator(list(values), hinted)
+        if not separator or (column.helper and not table.chosen):
+            continue
+        lists = [[x for place in _places(text, separator) for x in place] for text in values]
+        labels = [label for row in lists for label in row]
+        steps = {pair for row in lists for pair in pairwise(row)}
+        # Ticked boxes are saved in the same way, but always in the order of the form.
+        varies = any((second, first) in steps for first, second in steps if first != second)
+        recurs = len(set(labels)) <= 0.7 * len(labels) or len(lists) == 1
+        sure = (separator in _ORDERED and (recurs or hinted)) or (varies and (recurs or hinted))
+        sure |= hinted and len(lists) < 5 and (recurs or table.chosen == [k])
+        if any(len(row) > 1 for row in lists) and (
+            sure or recurs or hinted or len(table.columns) == 1
+        ):
+            found.append(
+                Candidate("cell", column.name, [k], sure, partial(_read, table, k, separator))
+            )
+    return found
+
+
+def _separator(texts: list[str], hinted: bool) -> str | None:
+    uses = {mark: sum(mark in text for text in texts) for mark in _SEPARATORS}
+    most = max(uses.values())
+    if most and most >= len(texts) / 4:
+        return next(mark for mark in _SEPARATORS if uses[mark] >= most / 2)
+    spaced = hinted and texts and all(re.fullmatch(r"\w{1,3}(?: \w{1,3})*", t) for t in texts)
+    return " " if spaced else None
+
+
+def _places(text: str, separator: str) -> list[list[str]]:
+    if text[:1] + text[-1:] in ("[]", "()") and separator == ",":
+        try:
+            listed = [x if isinstance(x, list | tuple) else [x] for x in ast.literal_eval(text)]
+            return [[str(label).strip() for label in place] for place in listed]
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            text = text[1:-1]
+    if separator in _ORDERED:
+        tie = r" [=~] " if f" {separator} " in text else r"[=~]"
+        places = [re.split(tie, part) for part in text.split(separator)]
+    elif "{" in text:
+        parts = re.split(re.escape(separator) + r"(?![^{}]*\})", text)
+        places = [
+            part.strip()[1:-1].split(separator) if re.fullmatch(r"\s*\{.*\}\s*", part) else [part]
+            for part in parts
+        ]
+    else:
+        places = [part.split(" = ") for part in text.split(separator)]
+    return [[label.strip() for label in place if label.strip()] for place in places]
+
+
+def _read(table: Table, column: int, separator: str) -> Marks:
+    texts, rows = np.unique(table.codes[:, column], return_inverse=True)
+    collector = Collector()
+    markers = table.blanks | known.OVERVOTES
+    if table.options.placeholders == "unranked":
+        markers |= known.PLACEHOLDERS
+    for code in texts.tolist():
+        text = table.words[code]
+        if text.lower() in known.PLACEHOLDERS and table.options.placeholders is None:
+            text = text if _is_listed(table, texts.tolist(), text, separator) else ""
+        collector.add(
+            [
+                None if label.lower() in known.OVERVOTES else label
+                for label in place
+                if label.lower() not in markers or label.lower() in known.OVERVOTES
+            ]
+            for place in _places(text, separator)
+        )
+    table.used["Ranking"] = [column]
+    marks = collector.marks()
+    index = {item: k for k, item in enumerate(in_natural_order(marks.items))}
+    marks.picks = np.array([*map(index.get, marks.items), -1], np.int32)[marks.picks]
+    marks.items = tuple(index)
+    marks.details["separator"] = separator
+    return expand(marks, rows, table.counts([column], ask=True))
+
+
+def _is_listed(table: Table, codes: list[int], label: str, separator: str) -> bool:
+    """A lone NA is a blank, unless longer lists show an item of that name."""
+    texts = (table.words[code] for code in codes)
+    others = (text for text in texts if label in text and text != label)
+    return any(label in place for text in others for place in _places(text, separator))

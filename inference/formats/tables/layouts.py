@@ -1,0 +1,172 @@
+"""Choosing among the ways to read a table, or asking where the table cannot settle it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from inference.formats.marks import Marks
+from inference.formats.options import LAYOUTS, Layout, ReadOptions
+from inference.formats.tables import vocabulary as known
+from inference.formats.tables.cells import Cells, NoRankingsError
+from inference.formats.tables.exported import is_export, read_export
+from inference.formats.tables.in_cell import find_in_cell
+from inference.formats.tables.long import find_long
+from inference.formats.tables.orderings import find_orderings
+from inference.formats.tables.pairs import find_pairs
+from inference.formats.tables.ranks import find_grids, find_ranks
+from inference.formats.tables.table import Candidate, Table, table_from
+from inference.formats.text import quoted
+from inference.rankings import Question
+
+# An earlier finder has the better claim to a column.
+_FINDERS: list[Callable[[Table], list[Candidate]]] = [
+    find_grids,
+    find_pairs,
+    find_orderings,
+    find_long,
+    find_ranks,
+    find_in_cell,
+]
+
+
+def read_table(cells: Cells, options: ReadOptions) -> Marks:
+    """Find the rankings in a table and read them."""
+    if is_export(cells):
+        return read_export(cells, options)
+    table = table_from(cells, options.model_copy(update={"layout": _layout(options)}))
+    if options.judges_in == "columns":
+        table = table.transposed()
+    candidates = _candidates(table)
+    if options.judges_in is None and not any(c.sure for c in candidates) and _may_turn(table):
+        turned = table.transposed()
+        if sure := [
+            c for c in _candidates(turned) if c.sure and len(c.columns) == len(table.codes)
+        ]:
+            table, candidates = turned, sure
+    chosen = _choose(table, candidates)
+    marks = chosen.read()
+    marks.notes += table.notes + _second_answers(table, chosen)
+    marks.details |= {
+        "layout": chosen.layout,
+        "header_line": table.header_line,
+        "question": _title(table, chosen) if chosen.name else "",
+        "questions": [_title(table, c) for c in candidates if c.sure],
+        "columns_used": {
+            role: [table.name(k) for k in columns]
+            for role, columns in table.used.items()
+            if columns
+        },
+        "columns": [column.name for column in table.columns],
+    }
+    return marks
+
+
+def _layout(options: ReadOptions) -> Layout | None:
+    """Some options belong to one layout only."""
+    implied: list[tuple[object, Layout]] = [
+        (options.item_column or options.rank_column, "long"),
+        (options.winner_column, "pairs"),
+        (options.separator, "cell"),
+    ]
+    return options.layout or next((layout for given, layout in implied if given), None)
+
+
+def _may_turn(table: Table) -> bool:
+    """Judges may stand in columns if the first column names each row differently."""
+    filled = [values for values in table.values if values]
+    if len(filled) < 2 or not table.header_line or table.chosen:
+        return False
+    first = table.values.index(filled[0])
+    if table.numeric[first] and not known.mentions(table.name(first), known.RANKS):
+        return False
+    named_judges = known.names_id(table.name(first)) and bool(table.columns[first].label)
+    return 2 < len(table.codes) <= 5000 and max(filled[0].values()) == 1 and not named_judges
+
+
+def _candidates(table: Table) -> list[Candidate]:
+    found: list[Candidate] = []
+    claimed: set[int] = set()
+    layout = table.options.layout
+    for finder in _FINDERS:
+        fresh = [c for c in finder(table) if layout in (None, c.layout)]
+        fresh = [c for c in fresh if claimed.isdisjoint(c.columns)]
+        claimed.update(column for c in fresh if c.sure for column in c.columns)
+        found += fresh
+    return list({(c.layout, frozenset(c.columns)): c for c in reversed(found)}.values())[::-1]
+
+
+def _title(table: Table, candidate: Candidate) -> str:
+    ends = dict.fromkeys(table.name(k) for k in candidate.columns[:1] + candidate.columns[-1:])
+    return candidate.name or " to ".join(ends)
+
+
+def _choose(table: Table, candidates: list[Candidate]) -> Candidate:
+    options = table.options
+    if options.question:
+        candidates = _of_question(table, candidates, options.question)
+    likely = [candidate for candidate in candidates if candidate.sure] or candidates
+    if not likely:
+        raise NoRankingsError(_nothing_found(table))
+    layouts = {candidate.layout: candidate for candidate in reversed(likely)}
+    if not likely[0].sure and not options.layout and set(layouts) != {"ranks"}:
+        if options.best and "ranks" in layouts and "long" not in layouts:
+            likely = [candidate for candidate in likely if candidate.layout == "ranks"]
+        else:
+            choices: dict[str, str] = {
+                layout: _explain(table, candidate) for layout, candidate in layouts.items()
+            }
+            raise Question("The header does not say how to read the table.", "layout", choices)
+    if len(likely) > 1:
+        choices = {_title(table, c): table.listing(c.columns) for c in likely}
+        raise Question("The table holds several rankings. Which one?", "question", choices)
+    return likely[0]
+
+
+def _of_question(table: Table, candidates: list[Candidate], wanted: str) -> list[Candidate]:
+    titles = [_title(table, candidate).casefold() for candidate in candidates]
+    prompts = [" ".join(table.columns[k].prompt for k in c.columns[:1]) for c in candidates]
+    key = wanted.strip().casefold()
+    found = [c for c, title in zip(candidates, titles, strict=True) if title == key] or [
+        candidate
+        for candidate, title, prompt in zip(candidates, titles, prompts, strict=True)
+        if key in title or key in prompt.casefold()
+    ]
+    if candidates and not found:
+        choices = {_title(table, c): table.listing(c.columns) for c in candidates}
+        raise Question(f"No question is called {quoted(wanted)}.", "question", choices)
+    return found
+
+
+def _explain(table: Table, candidate: Candidate) -> str:
+    """Say what a layout would make of the first row."""
+    meaning = LAYOUTS[candidate.layout]
+    columns = [k for k in candidate.columns if table.codes[0, k]]
+    texts = [table.words[table.codes[0, k]] for k in columns]
+    if candidate.layout == "ranks":
+        places = [table.place(text) for text in texts]
+        texts = [table.name(columns[k]) for k in np.argsort(places) if places[k] > 0]
+    elif candidate.layout != "orderings":
+        return meaning
+    return f"{meaning}. The first row is then {', then '.join(map(quoted, texts[:3]))}"
+
+
+def _nothing_found(table: Table) -> str:
+    grid = [k for k, column in enumerate(table.columns) if column.question and table.values[k]]
+    advice = "Name the layout and the columns that hold them (options layout and columns)."
+    if len(grid) > 1 and not any(table.numeric[column] for column in grid):
+        advice = (
+            f"The column {quoted(table.name(grid[0]))} {table.example(grid[0])}. "
+            "If such words are ranks, list them best first in the option scale."
+        )
+    return f"Found no rankings in the columns {table.listing()}. {advice}"
+
+
+def _second_answers(table: Table, chosen: Candidate) -> list[str]:
+    if chosen.layout in ("long", "pairs"):
+        return []
+    for column in table.named(frozenset({"email", "respondent", "username"}))[:1]:
+        people = table.codes[:, column][table.codes[:, column] != 0]
+        if 1 < (different := len(np.unique(people))) < len(people):
+            name = quoted(table.name(column))
+            return [f"{len(people) - different} rows repeat an earlier {name}. All were kept."]
+    return []

@@ -1,0 +1,149 @@
+"""Long tables: a row for each judge and item."""
+
+from functools import partial
+
+import numpy as np
+
+from inference.arrays import Ints
+from inference.formats.marks import Marks
+from inference.formats.tables import vocabulary as known
+from inference.formats.tables.labels import BLANK, items_in
+from inference.formats.tables.places import marks_from_places, read_numbers
+from inference.formats.tables.table import Candidate, Table
+from inference.formats.text import quoted
+from inference.rankings import Question
+
+_MOST_COLUMNS = 100
+
+
+def find_long(table: Table) -> list[Candidate]:
+    """Find a column of ranks or scores beside columns of judges and items."""
+    if len(table.columns) < 3 or (len(table.columns) > _MOST_COLUMNS and not table.options.layout):
+        return []
+    ranks = _rank_columns(table)
+    named = bool(ranks) and (bool(table.named(known.ITEMS)) or bool(table.named(known.JUDGES)))
+    items = _item_columns(table, ranks)
+    sure = named and any(_judge_columns(table, item, ranks) for item in items[:5])
+    narrow = sum(map(bool, table.values)) <= 4 and any(table.numeric) and not all(table.numeric)
+    if not (named or narrow or table.options.layout):
+        return []
+    return [Candidate("long", "", [*ranks, *items], sure, partial(_read, table))]
+
+
+def _rank_columns(table: Table) -> list[int]:
+    for vocabulary in (known.RANKS | {"choice"}, known.SCORES):
+        found = [
+            k
+            for k in table.named(vocabulary)
+            if table.numeric[k]
+            and not table.columns[k].question
+            and not any(word.isdigit() for word in known.words_of(table.name(k)))
+            and not known.rank_in(table.name(k))
+            and "id" not in known.words_of(table.name(k))
+        ]
+        if found:
+            return found
+    return []
+
+
+def _item_columns(table: Table, ranks: list[int]) -> list[int]:
+    """Of several columns that describe the same items, as id and name do, keep the name."""
+    judges = table.named(known.JUDGES)
+    spare = [k for k, values in enumerate(table.values) if values and k not in ranks]
+    found = [k for k in table.named(known.ITEMS) if k in spare]
+    found = found or [k for k in spare if k not in judges and not table.numeric[k]]
+    found = found or [k for k in spare if k not in judges]
+    found = [k for k in found if _distinct(table, [k]) > 1] or found
+    if len(found) > 1 and _distinct(table, found) == min(_distinct(table, [k]) for k in found):
+        return [min(found, key=lambda k: (table.numeric[k], known.names_id(table.name(k))))]
+    return found
+
+
+def _distinct(table: Table, columns: list[int]) -> int:
+    keys = np.zeros(len(table.codes), np.int64)
+    for column in columns:
+        keys = keys * 2_654_435_761 + table.codes[:, column]  # exact for two, a hash for more
+    return int(np.count_nonzero(np.diff(np.sort(keys)))) + 1
+
+
+def _judge_columns(table: Table, item: int, ranks: list[int]) -> list[int]:
+    """A judge has several rows, and names each item about once."""
+    rows = len(table.codes)
+    spare = [k for k, values in enumerate(table.values) if values and k not in [item, *ranks]]
+    spare = [k for k in spare if not known.names_count(table.name(k))]
+    spare = [k for k in spare if _distinct(table, [k]) < rows]
+    named = [k for k in table.named(known.JUDGES) if k in spare]
+    fitting = [k for k in spare if _distinct(table, [k, item]) >= 0.9 * rows]
+    found = [k for k in named if k in fitting] or named or fitting
+    same = len(found) > 1 and _distinct(table, found) == min(_distinct(table, [k]) for k in found)
+    return found[:1] if same else found
+
+
+def _read(table: Table) -> Marks:
+    ranks = _rank_columns(table)
+    clean = [k for k in ranks if _all_places(table, k)] if len(ranks) > 1 else ranks
+    numeric = [k for k, numbers in enumerate(table.numeric) if numbers]
+    rank = table.choose("rank_column", clean or ranks or numeric, "the rank or score of each item")
+    item = table.choose("item_column", _item_columns(table, [rank, *ranks]), "the items")
+    if table.options.judge_column:
+        judge = table.find(table.options.judge_column)
+    else:
+        found = _judge_columns(table, item, [rank, *ranks])
+        judge = [table.choose("judge_column", found, "the judge, ballot or race")]
+        _check_judge(table, judge[0], item, rank)
+    table.used |= {"Judge": judge, "Item": [item], "Rank": [rank]}
+    numbers = read_numbers(table, [rank])[:, 0]
+    items, picks = items_in(table, table.codes[:, item])
+    given = ~np.isnan(numbers)
+    no_item = given & (table.codes[:, item] == 0) & (numbers > 0)
+    table.refuse(no_item, [rank], "is the rank of no item: that cell is empty")
+    table.refuse(given & ~table.codes[:, judge].any(axis=1), [item], "has no judge in its row")
+    row = table.groups(judge)
+    given &= picks != BLANK
+    entries = row[given], picks[given], numbers[given]
+    counts = _counts(table, row, [*judge, item, rank])
+    marks = marks_from_places(table, items, counts, entries, table.name(rank))
+    if table.named(known.BALLOTS | {"polling"}):
+        marks.lists = "top"
+    return marks
+
+
+def _all_places(table: Table, column: int) -> bool:
+    texts = (table.words[code] for code in table.present(table.codes[:, column]))
+    return all(text.lower() in table.no_place or not np.isnan(table.place(text)) for text in texts)
+
+
+def _check_judge(table: Table, judge: int, item: int, rank: int) -> None:
+    """One person may give several rankings, as in several rounds or contests."""
+    rows = int(np.count_nonzero(table.codes[:, rank]))
+    repeats = _distinct(table, [judge, item]) < 0.8 * rows
+    if not repeats and _distinct(table, [judge, rank]) >= 0.7 * rows:
+        return
+    splitting = [
+        k
+        for k in range(len(table.columns))
+        if k not in (judge, item, rank)
+        and _distinct(table, [judge, k, rank]) >= 0.9 * rows >= 1.3 * _distinct(table, [judge, k])
+    ]
+    if splitting or repeats:
+        name = table.name(judge)
+        choices = {
+            f"{name}+{table.name(k)}": f"One for each value of {quoted(table.name(k))}"
+            for k in splitting
+        }
+        raise Question(
+            f"A value of {quoted(name)} often has the same {'item' if repeats else 'rank'} twice. "
+            "What makes one ranking?",
+            "judge_column",
+            choices | {name: "All of its rows together"},
+        )
+
+
+def _counts(table: Table, row: Ints, taken: list[int]) -> Ints:
+    each = table.counts(taken)
+    counts = np.zeros(row.max() + 1, np.int64)
+    counts[row[::-1]] = each[::-1]
+    if "Count" in table.used:
+        cause = "differs from the count in this judge's first row. To ignore the column, "
+        table.refuse(counts[row] != each, table.used["Count"], cause + "set count_column to none")
+    return counts

@@ -1,0 +1,227 @@
+"""Tables of comparisons between two items: by winner and loser, by outcome, or as totals."""
+
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from inference.arrays import Indices, Ints
+from inference.errors import InputError
+from inference.formats.marks import NEXT, TIED, Marks
+from inference.formats.tables import vocabulary as known
+from inference.formats.tables.labels import items_in, overlap
+from inference.formats.tables.places import read_numbers
+from inference.formats.tables.table import Candidate, Table
+from inference.rankings import Question
+
+FIRST, SECOND, DRAW, UNPLAYED, UNKNOWN = range(5)
+
+_MOST_COLUMNS = 100
+_OUTCOMES = known.WINNERS | {"result", "outcome", "choice", "preference", "ftr"}
+_WINS = frozenset({"wins", "win", "won", "w", "votes", "count", "n"})
+_SIDES = [
+    *(("home", "away"), ("left", "right"), ("white", "black"), ("first", "second")),
+    *(("a", "b"), ("1", "2"), ("i", "j"), ("x", "y")),
+]
+_CHESS = {"1-0": FIRST, "0-1": SECOND, "1/2-1/2": DRAW, "\u00bd-\u00bd": DRAW}
+
+
+def find_pairs(table: Table) -> list[Candidate]:
+    """Find two columns of items, and what says which of them won."""
+    if len(table.columns) > _MOST_COLUMNS and not table.options.layout:
+        return []
+    chosen, options = table.chosen, table.options
+    if options.layout == "pairs" and len(chosen) in (4, 5):
+        return [_candidate(table, chosen, partial(_by_numbers, table, chosen[:2], chosen[2:]))]
+    if chosen and len(chosen) != 2:
+        return []
+    if not options.winner_column and (ordered := _winner_and_loser(table)):
+        return [_candidate(table, ordered, partial(_by_order, table, ordered))]
+    for sides in [chosen] if chosen else _possible_sides(table):
+        if found := _with_outcome(table, sides):
+            return [found]
+    sides = chosen or next(iter(_possible_sides(table)), [])
+    if options.layout == "pairs" and not sides and len(table.columns) == 2:
+        sides = [0, 1]
+    if not sides or (options.layout != "pairs" and len(table.columns) > 4):
+        return []
+    return [Candidate("pairs", "", sides, False, partial(_ask_winner, table, sides))]
+
+
+def _candidate(table: Table, columns: list[int], read: "partial[Marks]") -> Candidate:
+    return Candidate("pairs", "", columns, True, read)
+
+
+def _winner_and_loser(table: Table) -> list[int]:
+    """Match `winner_name` with `loser_name`, and prefer those to `winner_id` or `winner_age`."""
+
+    def rest(column: int) -> list[str]:
+        words = known.words_of(table.columns[column].label)
+        return [word for word in words if word not in known.WINNERS | known.LOSERS]
+
+    allowed = set(table.chosen or range(len(table.columns)))
+    found = [
+        [winner, loser]
+        for winner in table.named(known.WINNERS)
+        for loser in table.named(known.LOSERS)
+        if winner != loser and {winner, loser} <= allowed and rest(winner) == rest(loser)
+        if set(rest(winner)) <= known.ITEMS | {"name", "id", "choice", "model"}
+        if not {"win", "won", "lost", "lose"} & set(known.words_of(table.name(winner)))
+        or not table.numeric[winner]
+    ]
+    return min(found, key=lambda pair: (table.numeric[pair[0]], len(rest(pair[0]))), default=[])
+
+
+def _side_of(table: Table, column: int, sides: tuple[str, str]) -> int | None:
+    words = known.words_of(table.name(column))
+    words = tuple({"ij": "i", "ji": "j", "ab": "a", "ba": "b"}.get(word, word) for word in words)
+    for side, mark in enumerate(sides):
+        if mark in words or (len(mark) > 3 and any(word.startswith(mark) for word in words)):
+            return side
+    return None
+
+
+def _marks_of(table: Table, first: int, second: int) -> tuple[str, str] | None:
+    """Return the words, such as home and away, that tell two columns apart in this order."""
+    for marks in _SIDES:
+        if (_side_of(table, first, marks), _side_of(table, second, marks)) == (0, 1):
+            return marks
+    return None
+
+
+def _possible_sides(table: Table) -> list[list[int]]:
+    """Return pairs of columns that may hold the two items, the likeliest first."""
+    outcomes = table.named(_OUTCOMES | _WINS | known.SCORES | known.DRAWS | {"t", "r", "total"})
+    spare = [k for k, values in enumerate(table.values) if values and k not in outcomes]
+    found = []
+    for first, second in combinations(spare, 2):
+        if _marks_of(table, second, first):
+            first, second = second, first
+        marked = _marks_of(table, first, second) is not None
+        if marked or (overlap(table, first, second) > 0.3 and not table.numeric[first]):
+            found.append((not marked, table.numeric[first], [first, second]))
+    return [sides for *_, sides in sorted(found)][:20]
+
+
+def _with_outcome(table: Table, sides: list[int]) -> Candidate | None:
+    wanted = table.options.winner_column
+    for column in table.find(wanted) if wanted else table.named(_OUTCOMES):
+        if column in sides:
+            if wanted:
+                ordered = sorted(sides, key=lambda side: side != column)
+                return _candidate(table, sides, partial(_by_order, table, ordered))
+            continue
+        outcomes = _outcomes(table, sides, column, table.sample)
+        if wanted or (outcomes <= DRAW).sum() > (outcomes == UNKNOWN).sum():
+            return _candidate(table, [*sides, column], partial(_by_outcome, table, sides, column))
+    marks = _marks_of(table, *sides)
+    for vocabulary in (_WINS, known.SCORES) if marks else ():
+        numbers = [k for k in table.named(vocabulary) if table.numeric[k] and k not in sides]
+        each = [[k for k in numbers if _side_of(table, k, marks or ("", "")) == s] for s in (0, 1)]
+        if len(each[0]) == len(each[1]) == 1:
+            draws = [k for k in table.named(known.DRAWS | {"t"}) if table.numeric[k]][:1]
+            columns = [*each[0], *each[1], *draws]
+            return _candidate(table, sides + columns, partial(_by_numbers, table, sides, columns))
+    return None
+
+
+def _outcomes(table: Table, sides: list[int], column: int, rows: slice) -> Ints:
+    """The winner is given by name, or by side: `home`, `H`, `model_a`."""
+    winners, first, second = table.codes[rows][:, [column, *sides]].T
+    marks = _marks_of(table, *sides) or ()
+    meanings = dict.fromkeys(table.no_place, UNPLAYED) | dict.fromkeys(known.DRAWS | {"d"}, DRAW)
+    for side, mark in enumerate(marks):
+        meanings |= dict.fromkeys([mark, mark[0], table.name(sides[side]).lower()], side)
+    meanings |= _CHESS
+
+    def meaning(text: str) -> int:
+        return meanings.get(text.lower(), DRAW if text.lower().startswith("tie ") else UNKNOWN)
+
+    by_side = table.convert(winners, meaning, np.int64)
+    by_name = np.select([winners == 0, winners == first, winners == second], [UNPLAYED, 0, 1], -1)
+    fits_side, fits_name = (by_side != UNKNOWN).all(), not (by_side[by_name < 0] < DRAW).any()
+    if fits_side and not fits_name:
+        return by_side
+    return np.where(by_name >= 0, by_name, np.where(by_side < DRAW, UNKNOWN, by_side))
+
+
+def _ask_winner(table: Table, sides: list[int]) -> Marks:
+    choices = {table.name(side): "This item won in every row" for side in sides}
+    others = [k for k, values in enumerate(table.values) if values and k not in sides]
+    choices |= {table.name(column): table.example(column) for column in others[:20]}
+    raise Question("Which column names the winner?", "winner_column", choices)
+
+
+def _by_order(table: Table, sides: list[int]) -> Marks:
+    table.used |= {"Winner": sides[:1], "Loser": sides[1:]}
+    rows = np.arange(len(table.codes))
+    outcomes = np.full(len(rows), FIRST)
+    for column in table.named(known.DRAWS)[:1]:
+        drawn = table.convert(
+            table.codes[:, column], lambda t: t.lower() in ("1", "true", "yes", "y"), np.bool_
+        )
+        outcomes[drawn], table.used["Draw"] = DRAW, [column]
+    return _comparisons(table, sides, rows, outcomes, table.counts(sides))
+
+
+def _by_outcome(table: Table, sides: list[int], column: int) -> Marks:
+    outcomes = _outcomes(table, sides, column, slice(None))
+    table.refuse(outcomes == UNKNOWN, [column], "is neither of the two items, nor a draw")
+    table.used |= {"Sides": sides, "Winner": [column]}
+    counts = table.counts([*sides, column])
+    return _comparisons(table, sides, np.arange(len(outcomes)), outcomes, counts)
+
+
+def _by_numbers(table: Table, sides: list[int], columns: list[int]) -> Marks:
+    """Scores decide one match in each row. Wins are totals over many."""
+    rows = np.arange(len(table.codes))
+    if table.options.best or known.mentions(table.name(columns[0]), known.SCORES):
+        table.used |= {"Sides": sides, "Scores": columns[:2]}
+        lead = np.subtract(*read_numbers(table, columns[:2]).T)
+        if table.options.best is None and known.mentions(
+            table.name(columns[0]), frozenset({"time"})
+        ):
+            raise Question("Which time wins?", "best", {"low": "The lower", "high": "The higher"})
+        lead *= -1 if table.options.best == "low" else 1
+        outcomes = np.select([lead > 0, lead < 0, lead == 0], [FIRST, SECOND, DRAW], UNPLAYED)
+        return _comparisons(table, sides, rows, outcomes, table.counts(sides + columns))
+    table.used |= {"Sides": sides, "Wins": columns[:2], "Draws": columns[2:]}
+    counts = np.column_stack([table.whole_numbers(column, blank=0) for column in columns])
+    outcomes = np.tile(np.arange(len(columns)), len(rows))
+    return _comparisons(table, sides, np.repeat(rows, len(columns)), outcomes, counts.ravel())
+
+
+def _comparisons(table: Table, sides: list[int], rows: Ints, outcomes: Ints, counts: Ints) -> Marks:
+    items, pairs = items_in(table, table.codes[:, sides])
+    played = outcomes != UNPLAYED
+    wanted = np.isin(np.arange(len(pairs)), rows[played]) & (pairs >= 0).any(axis=1)
+    table.refuse((pairs < 0) & wanted[:, None], sides, "names no item, so the row is no comparison")
+    table.refuse((pairs[:, 0] == pairs[:, 1]) & wanted, sides[:1], "is compared with itself")
+    played &= wanted[rows]
+    picks = np.where((outcomes == SECOND)[:, None], pairs[rows, ::-1], pairs[rows])
+    steps = np.full(picks.shape, NEXT, dtype=np.int8)
+    steps[outcomes == DRAW, 1] = TIED
+    judges = _judges(table)
+    return Marks(
+        items,
+        2 * played.astype(np.int64),
+        picks[played].ravel(),
+        steps[played].ravel(),
+        counts,
+        lists="subset",
+        judges=None if judges is None else judges[rows],
+    )
+
+
+def _judges(table: Table) -> Indices | None:
+    wanted = table.options.judge_column
+    taken = {column for columns in table.used.values() for column in columns}
+    people = known.JUDGES - {"race", "event", "heat", "tournament"}
+    found = [k for k in table.named(people) if k not in taken][:1]
+    columns = [] if (wanted or "").lower() == "none" else table.find(wanted) if wanted else found
+    if not columns:
+        return None
+    if taken.intersection(columns):
+        raise InputError("The judge column cannot also hold the items or the outcome.")
+    table.used["Judge"] = columns
+    return table.groups(columns).astype(np.int32)

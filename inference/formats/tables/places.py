@@ -1,0 +1,132 @@
+"""From numbers beside items to rankings: which numbers are places, and which end is best."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from inference.arrays import Flags, Floats, Indices, Ints
+from inference.formats.marks import GAP, NEXT, OVERVOTE, TIED, Marks, offsets
+from inference.formats.tables import vocabulary as known
+from inference.formats.tables.table import Table
+from inference.rankings import Question
+
+UNRANKED_CODES = (99, 999, 9999)
+_ONE_IS_WORST = re.compile(
+    r"\b1\b\W*(?:(?:is|being|for|as|means|to|the|your)\W+)*(?:least|worst|lowest|last)\b"
+    r"|\bhigh(?:er|est)\W+(?:(?:is|number|means)\W+)*(?:better|best)\b"
+    r"|\b(?:[2-9]|\d\d)\W*(?:=|\(|is|being)\W*(?:(?:the|your)\W+)?(?:most|best|highest)\b",
+    re.IGNORECASE,
+)
+
+
+def read_numbers(table: Table, columns: Sequence[int]) -> Floats:
+    """Read ranks or scores, with NaN for the unranked."""
+    codes = table.codes[:, columns]
+    numbers = table.convert(codes, table.place, np.float64)
+    blank = table.convert(codes, lambda text: text.lower() in table.no_place, np.bool_)
+    cause = "is not a rank. If it means 'not ranked', add it to the option unranked"
+    table.refuse(np.isnan(numbers) & ~blank, columns, cause)
+    return numbers
+
+
+def rank_shares(row: Ints, numbers: Floats) -> tuple[float, float]:
+    """Return the share of rows that count 1, 2, 3, and the share that do so if 1, 1, 2 is allowed.
+
+    Ties may be written 1, 1, 3 or 1.5, 1.5, 3 in both.
+    """
+    given = (numbers > 0) & ~(np.isin(numbers, UNRANKED_CODES) & (numbers > np.bincount(row)[row]))
+    order = np.lexsort((numbers[given], row[given]))
+    row, numbers = row[given][order], numbers[given][order]
+    if not len(row):
+        return 0.0, 0.0
+    starts_row = np.diff(row, prepend=-1) != 0
+    rise = np.where(starts_row, numbers, np.diff(numbers, prepend=0))
+    at = np.arange(len(row))
+    position = at - np.maximum.accumulate(at * starts_row) + 1
+    tie = np.cumsum(rise != 0) - 1
+    middle = (np.bincount(tie, position) / np.bincount(tie))[tie]
+    strict = (rise == 0) | (numbers == position) | (numbers == middle)
+    # Equal numbers throughout are what a lazy rater gives, and say nothing of ranks.
+    whole_row = np.bincount(tie)[tie] == np.bincount(row)[row]
+    strict &= ~(whole_row & (rise == 0))
+    rows = int(starts_row.sum())
+    loose = strict | (rise <= 1)
+    return 1 - len(np.unique(row[~strict])) / rows, 1 - len(np.unique(row[~loose])) / rows
+
+
+def _best(table: Table, row: Ints, numbers: Floats, wording: str) -> str:
+    if table.options.best or table.options.scale:
+        return table.options.best or "low"
+    head = row < row.min() + 5000
+    says_rank = known.mentions(wording, known.RANKS)
+    says_score = known.mentions(wording, known.SCORES - {"time"}) and not says_rank
+    counts_up = rank_shares(row[head], numbers[head])[0] >= 0.6
+    if (says_rank or counts_up) and not says_score and not _ONE_IS_WORST.search(wording):
+        return "low"
+    raise Question(
+        f"The numbers run from {numbers.min():g} to {numbers.max():g}. Are they ranks or scores?",
+        "best",
+        {"low": "Ranks: the lowest number is best", "high": "Scores: the highest number is best"},
+    )
+
+
+def _ranked(table: Table, row: Ints, numbers: Floats, longest: int) -> Flags:
+    """Flag the numbers that are places. 0, -1 and 99 are codes for 'not ranked'."""
+    choice = table.options.placeholders
+    zeros = np.bincount(row[numbers == 0], minlength=row.max() + 1)[np.unique(row)]
+    if choice is None and (zeros == 1).mean() > 0.9:
+        raise Question(
+            "Nearly every ranking holds one 0. What does it mean?",
+            "placeholders",
+            {"real": "It is a place, as when ranks count from 0", "unranked": "Not ranked"},
+        )
+    if choice == "real":
+        return np.ones(len(numbers), dtype=np.bool_)
+    codes = [code for code in UNRANKED_CODES if code > longest and code - 1 not in numbers]
+    measured = (numbers * 2 != np.floor(numbers * 2)).any()
+    ranked = measured | ((numbers > 0) & ~np.isin(numbers, codes))
+    if not ranked.all():
+        found = ", ".join(f"{code:g}" for code in np.unique(numbers[~ranked])[:5])
+        table.notes.append(f"Read as 'not ranked': {found}.")
+    return np.asarray(ranked)
+
+
+def marks_from_places(
+    table: Table,
+    items: tuple[str, ...],
+    counts: Ints,
+    entries: tuple[Ints, Indices, Floats],
+    wording: str,
+) -> Marks:
+    """Order the entries (row, item, number) within each row. `wording` is the header's."""
+    row, picks, numbers = entries
+    ranks = True
+    if len(row):
+        ranks = _best(table, row, numbers, wording) == "low"
+        if ranks:
+            kept = _ranked(table, row, numbers, max(len(items), int(np.bincount(row).max())))
+        else:
+            kept = (numbers != 0) | (table.options.placeholders != "unranked")
+        if not kept.all():
+            row, picks, numbers = row[kept], picks[kept], numbers[kept]
+    return in_order(items, counts, (row, picks, numbers if ranks else -numbers), ranks)
+
+
+def in_order(
+    items: tuple[str, ...], counts: Ints, entries: tuple[Ints, Indices, Floats], ranks: bool
+) -> Marks:
+    """Sort entries by row and number. Only `ranks` can be said to skip a place."""
+    row, picks, numbers = entries
+    levels = np.unique(numbers)
+    order = np.argsort(row * len(levels) + np.searchsorted(levels, numbers), kind="stable")
+    row, picks, numbers = row[order], picks[order], numbers[order]
+    lengths = np.bincount(row, minlength=len(counts))
+    first = np.diff(row, prepend=-1) != 0
+    rise = np.where(first, numbers, np.diff(numbers, prepend=0))
+    tied = (rise == 0) & ~first & (picks != OVERVOTE)
+    steps = np.where(tied, np.int8(TIED), np.int8(NEXT))
+    if ranks:
+        position = np.arange(1, len(row) + 1) - offsets(lengths)[row]
+        steps[(rise > 1) & (numbers > position) & ~np.append(tied[1:], False)] = GAP
+    return Marks(items, lengths, picks.astype(np.int32), steps, counts)

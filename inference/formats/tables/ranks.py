@@ -1,0 +1,202 @@
+"""Tables with a column for each item, such as survey exports, and 0/1 grids of items by ranks."""
+
+import re
+from collections import defaultdict
+from functools import partial
+
+import numpy as np
+
+from inference.arrays import Floats
+from inference.formats.marks import Marks
+from inference.formats.tables import vocabulary as known
+from inference.formats.tables.orderings import numbers_suggest, read_orderings
+from inference.formats.tables.places import in_order, marks_from_places, rank_shares, read_numbers
+from inference.formats.tables.table import Candidate, Table
+from inference.formats.text import distinct
+from inference.rankings import Question
+
+_MOST_COLUMNS_TO_SEARCH = 40
+_TICKS = {"1", "1.0", "x", "true", "yes"}
+_NO_TICKS = {"0", "0.0", "false", "no"}
+
+
+def find_ranks(table: Table) -> list[Candidate]:
+    """Find the questions whose columns hold numbers."""
+    if table.chosen:
+        numeric = any(table.numeric[column] for column in table.chosen)
+        return _candidates(table, "", table.chosen) if numeric or table.options.layout else []
+    groups: defaultdict[str, list[int]] = defaultdict(list)
+    for k, column in enumerate(table.columns):
+        unused = all(text.lower() in table.no_place for text in table.values[k])
+        if not column.helper and (table.numeric[k] or (unused and column.label)):
+            groups[column.question].append(k)
+    # Items such as `Alien: Covenant` and `Alien: Romulus` look like a question of their own.
+    together = _without_background(table, sorted(k for group in groups.values() for k in group))
+    if len(groups) > 1 and _shares(table, together)[0] >= 0.9:
+        spanned = {table.columns[column].question for column in together}
+        if len(spanned) > 1 and all(_shares(table, groups[name])[0] < 0.9 for name in spanned):
+            return _candidates(table, "", together)
+    return [
+        candidate
+        for name, columns in groups.items()
+        for block in _blocks(table, _without_background(table, columns))
+        if len(block) > 1
+        for candidate in _candidates(table, name, block)
+    ]
+
+
+def _sample(table: Table, columns: list[int]) -> Floats:
+    return table.convert(table.codes[table.sample][:, columns], table.place, np.float64)
+
+
+def _matrix_shares(numbers: Floats) -> tuple[float, float]:
+    row, column = np.nonzero(~np.isnan(numbers))
+    return rank_shares(row, numbers[row, column])
+
+
+def _shares(table: Table, columns: list[int]) -> tuple[float, float]:
+    return _matrix_shares(_sample(table, columns))
+
+
+def _without_background(table: Table, columns: list[int]) -> list[int]:
+    """Set aside ids, counts and the like. An item called `N` or `Age` shows by its ranks."""
+
+    def background(column: int) -> bool:
+        label = table.columns[column].label
+        words = known.words_of(label)
+        named = known.names_id(label) or known.names_count(label) or set(words) <= known.BACKGROUND
+        return named if table.header_line else column == columns[0] and table.numbers_rows(column)
+
+    filled = [column for column in columns if table.numeric[column]]
+    plain = [column for column in filled if not background(column)]
+    numbers = dict(zip(filled, _sample(table, filled).T, strict=True))
+
+    def in_range(column: int) -> bool:
+        given = numbers[column][(numbers[column] > 0) & ~np.isin(numbers[column], (99, 999))]
+        return not len(given) or bool(np.median(given) <= len(columns))
+
+    ranged = [column for column in filled if in_range(column)]
+    likely = [column for column in plain if in_range(column)]
+    no_ids = [k for k in ranged if not background(k) or not known.names_id(table.columns[k].label)]
+    no_counts = [k for k in no_ids if not known.names_count(table.columns[k].label)]
+    options = [filled, ranged, no_ids, no_counts, plain, likely]
+    shares = [_shares(table, option)[0] for option in options]
+    best = options[int(np.argmax(shares))] if max(shares) >= 0.6 else plain
+    if max(shares) < 0.6 and len(likely) > 1 and _shares(table, likely)[1] >= 0.9:
+        best = likely
+    complete = not np.isnan(_sample(table, best)).any()
+    unused = [k for k in columns if not table.numeric[k] and not background(k) and not complete]
+    return sorted(best + [k for k in unused if table.columns[k].question or _beside(k, best)])
+
+
+def _beside(column: int, others: list[int]) -> bool:
+    return bool(others) and others[0] - 1 <= column <= others[-1] + 1
+
+
+def _blocks(table: Table, columns: list[int]) -> list[list[int]]:
+    """Split columns that are no ranking together into runs that each are one, if there are any."""
+    if not 3 <= len(columns) <= _MOST_COLUMNS_TO_SEARCH or _shares(table, columns)[0] >= 0.6:
+        return [columns]
+    numbers = _sample(table, columns)[:100]
+    blocks, start = [], 0
+    while start < len(columns):
+        ends = range(len(columns), start + 1, -1)
+        end = next((e for e in ends if _matrix_shares(numbers[:, start:e])[0] >= 0.9), start + 1)
+        blocks.append(columns[start:end])
+        start = end
+    runs = [block for block in blocks if len(block) > 1]
+    if len(runs) == len(blocks):
+        return runs
+    table.runs.extend(run for run in runs if len(run) > 2)
+    return [columns]
+
+
+def _candidates(table: Table, name: str, columns: list[int]) -> list[Candidate]:
+    """Under names such as X1, X2, X3, a matrix of numbers can be ranks or orderings."""
+    labels = [table.columns[column].label for column in columns]
+    stems = {re.sub(r"[0-9]+", "", label).lower() for label in labels}
+    numbered = len(stems) == 1 and not known.mentions(next(iter(stems)), known.ITEMS)
+    numbered &= all(re.fullmatch(r"\D{0,8}[0-9]{0,3}(?:_[0-9]+)?", label) for label in labels)
+    strict, loose = _shares(table, columns)
+    prompt = table.columns[columns[0]].prompt
+    sure = strict >= 0.6 or (loose >= 0.6 and known.mentions(prompt, known.RANKS))
+    sure |= bool(table.options.scale)
+    read = partial(_read_ranks, table, columns)
+    worded = any(
+        not text[-1].isdigit()
+        for text in table.values[columns[0]]
+        if text.lower() not in table.no_place
+    )
+    if not numbered or worded:
+        return [Candidate("ranks", name, columns, sure, read)]
+    suggested = numbers_suggest(table, columns)
+    as_orderings = partial(read_orderings, table, columns)
+    return [
+        Candidate("ranks", name, columns, suggested == "ranks", read),
+        Candidate("orderings", name, columns, suggested == "orderings", as_orderings),
+    ]
+
+
+def _read_ranks(table: Table, columns: list[int]) -> Marks:
+    _check_runs(table, columns)
+    numbers = read_numbers(table, columns)
+    row, column = np.nonzero(~np.isnan(numbers))
+    headers = [table.columns[k] for k in columns]
+    one_question = len({header.question for header in headers}) == 1
+    items = distinct(header.label if one_question else header.name for header in headers)
+    common = set.intersection(*(set(known.words_of(header.name)) for header in headers))
+    cells = [text for k in columns[:50] for text in table.values[k] if not text[-1].isdigit()]
+    wording = " ; ".join([headers[0].prompt, *sorted(common), *dict.fromkeys(cells)])
+    table.used["Items"] = columns
+    entries = row, column.astype(np.int32), numbers[row, column]
+    return marks_from_places(table, items, table.counts(columns, ask=True), entries, wording)
+
+
+def _check_runs(table: Table, columns: list[int]) -> None:
+    """Never pass over a column of small numbers in silence: it may be an item."""
+    runs = [run for run in table.runs if set(run) < set(columns)]
+    if runs and not table.options.best:
+        choices = {
+            ",".join(str(k + 1) for k in run): table.listing(run) for run in [*runs, columns]
+        }
+        raise Question("Which of the columns of numbers are the items?", "columns", choices)
+
+
+def find_grids(table: Table) -> list[Candidate]:
+    """Find columns of ticks that are each named for an item and a rank."""
+    cells: dict[int, tuple[str, int]] = {}
+    for k in table.chosen or range(len(table.columns)):
+        column = table.columns[k]
+        ticked = {text.lower() for text in table.values[k]} <= _TICKS | _NO_TICKS
+        if ticked and (found := _item_and_rank(column.question, column.label)):
+            cells[k] = found
+    items, ranks = {item for item, _ in cells.values()}, {rank for _, rank in cells.values()}
+    if min(len(items), len(ranks)) < 2 or len(set(cells.values())) < len(items) * len(ranks):
+        return []
+    return [Candidate("grid", "", list(cells), True, partial(_read_grid, table, cells))]
+
+
+def _item_and_rank(question: str, label: str) -> tuple[str, int] | None:
+    for item, rank in ((question, label), (label, question)):
+        if item and not np.isnan(place := known.place_in(rank)):
+            return item, int(place)
+    for pattern in (r"(?P<item>.+?){0}(?P<rank>{1})", r"(?P<rank>{1}){0}(?P<item>.+)"):
+        rank = r"(?:rank|choice|preference)?[ _]?[0-9]+(?:st|nd|rd|th)?(?: choice)?"
+        if found := re.fullmatch(pattern.format(r"[ _:(\-]+", rank), label.rstrip(")"), re.I):
+            return found["item"], int(re.sub(r"\D", "", found["rank"])[:6])
+    return None
+
+
+def _read_grid(table: Table, cells: dict[int, tuple[str, int]]) -> Marks:
+    columns = list(cells)
+    meanings = dict.fromkeys(_TICKS, 1) | dict.fromkeys(_NO_TICKS | table.no_place, 0)
+    ticks = table.convert(table.codes[:, columns], lambda t: meanings.get(t.lower(), -1), np.int8)
+    table.refuse(ticks < 0, columns, "is neither 0 nor 1")
+    index: dict[str, int] = {}
+    picks = np.array([index.setdefault(item, len(index)) for item, _ in cells.values()], np.int32)
+    ranks = np.array([rank for _, rank in cells.values()], np.float64)
+    row, column = np.nonzero(ticks)
+    table.used["Items by ranks"] = columns
+    marks = in_order(tuple(index), table.counts(columns), (row, picks[column], ranks[column]), True)
+    marks.lists, marks.ties_are_overvotes = "top", True
+    return marks
