@@ -30,6 +30,9 @@ api = NinjaAPI(
     renderer=_Renderer(),
 )
 api.add_router("/datasets", "experiments.datasets.api.router")
+api.add_router("/experiments", "experiments.studies.api.router")
+api.add_router("/posets", "experiments.library.api.posets")
+api.add_router("/references", "experiments.library.api.references")
 api.add_router("/runs", "experiments.runs.api.router")
 api.add_router("/tokens", "experiments.accounts.api.router")
 

@@ -2,9 +2,11 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
+from django.db import Error as StoreError
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
@@ -17,8 +19,13 @@ _SUFFIX = ".npy"
 def write(name: str, source: IO[bytes], uploader: Any = None) -> Blob:
     """Store a stream as a loose blob. Call it outside a transaction."""
     blob = Blob.objects.create(name=name, uploader=uploader)
-    while data := source.read(CHUNK_BYTES):
-        Chunk.objects.create(blob=blob, data=data)
+    try:
+        while data := source.read(CHUNK_BYTES):
+            Chunk.objects.create(blob=blob, data=data)
+    except StoreError:
+        with suppress(StoreError):  # if the disk is full, give the room back now
+            blob.delete()
+        raise
     return blob
 
 
@@ -68,3 +75,10 @@ class StoredArrays(Mapping[str, NDArray[Any]]):
 
     def __len__(self) -> int:
         return len(self._blobs)
+
+
+def npz(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    """Return the arrays as one file that `numpy.load` reads."""
+    archive = io.BytesIO()
+    np.savez(archive, allow_pickle=False, **arrays)
+    return archive.getvalue()

@@ -1,7 +1,7 @@
 """Tables and charts, described once for pages, downloads and the terminal."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -60,6 +60,21 @@ class Chart:
     def figure(self) -> dict[str, Any]:
         """Return the figure with all text escaped: Plotly reads some HTML in labels."""
         return {"data": _escaped(self.data), "layout": _escaped(self.layout)}
+
+
+def as_data(charts: Iterable[Chart], tables: Iterable[Table]) -> dict[str, Any]:
+    """Return charts and tables as the API gives them."""
+    return {
+        "charts": {chart.name: {"title": chart.title, **chart.figure()} for chart in charts},
+        "tables": {
+            table.name: {
+                "title": table.title,
+                "columns": [column.title for column in table.columns],
+                "rows": list(table.rows),
+            }
+            for table in tables
+        },
+    }
 
 
 def _escaped(value: Any) -> Any:

@@ -9,6 +9,7 @@ from django.http import FileResponse
 from django.utils.text import slugify
 
 from experiments.display import Table
+from inference.formats import spreadsheet_text
 
 
 def download(content: bytes | str, stem: str, suffix: str) -> FileResponse:
@@ -23,11 +24,7 @@ def table_csv(table: Table, stem: str) -> FileResponse:
 
 def rows_csv(rows: Iterable[Sequence[Any]], stem: str) -> FileResponse:
     text = io.StringIO()
-    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
+    csv.writer(text).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     return download(text.getvalue().encode("utf-8-sig"), stem, "csv")  # the mark is for Excel
-
-
-def _inert(cell: Any) -> Any:
-    """Keep a spreadsheet from taking users' text for a formula."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky else cell

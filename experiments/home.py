@@ -9,7 +9,7 @@ SHOWN = 8
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    runs = Run.visible_to(request.user).defer(*Run.BULKY)
+    runs = Run.owned_by(request.user).defer(*Run.BULKY)
     active = [
         *runs.filter(status=Status.RUNNING)[:SHOWN],
         *runs.filter(status=Status.QUEUED)[:SHOWN],

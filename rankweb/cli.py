@@ -13,6 +13,9 @@ COMMANDS = {
     "prob": "Compute the probability of posets.",
     "inspect": "Show what a file of rankings holds.",
     "fit": "Fit a model to a file of rankings.",
+    "run": "Compute one run from its parameters.",
+    "backup": "Copy the whole store into one file.",
+    "restore": "Fill a new store from a backup.",
 }
 
 
@@ -36,6 +39,10 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
             raise click.ClickException(str(error)) from None
         except MemoryError:
             raise click.ClickException("This needs more memory than the machine has.") from None

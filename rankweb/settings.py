@@ -1,5 +1,6 @@
 """Django's settings, read from the environment. docs/deployment.md lists the variables."""
 
+from datetime import timedelta
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
@@ -39,10 +40,14 @@ if _database["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
     }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = env.str("CELERY_BROKER_URL", "")
+LEASE_SECONDS = env.float("RANKWEB_LEASE_SECONDS", 30)
+CHECKPOINT_SECONDS = env.float("RANKWEB_CHECKPOINT_SECONDS", 20)
 
 INSTALLED_APPS = [
     "experiments",
@@ -54,13 +59,14 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_htmx",
     "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "rankweb.middleware.content_security_policy",
+    "rankweb.policy.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -68,7 +74,8 @@ MIDDLEWARE = [
     "experiments.accounts.access.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "rankweb.middleware.ExplainInputErrors",
+    "rankweb.errors.ExplainInputErrors",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "rankweb.urls"
 
@@ -110,6 +117,17 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "rankweb_session"  # cookies ignore ports: other local apps use the default
 CSRF_COOKIE_NAME = "rankweb_csrf"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = ["username"]  # behind a proxy, everyone has the same address
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]  # asks for a limit by address too
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

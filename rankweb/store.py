@@ -39,11 +39,18 @@ def _exclusive_setup() -> Iterator[None]:
             yield
 
 
-def open_store() -> None:
-    """Connect, migrate, and give a new store its first administrator and examples."""
+@contextmanager
+def migrated_store() -> Iterator[None]:
+    """Connect and migrate, and keep other processes from setting the store up meanwhile."""
     _connect()
-    from experiments.examples import set_up_new_store
-
     with _exclusive_setup():
         call_command("migrate", interactive=False, verbosity=0)
+        yield
+
+
+def open_store() -> None:
+    """Make the store ready, giving a new one its first administrator and examples."""
+    with migrated_store():
+        from experiments.examples import set_up_new_store
+
         set_up_new_store()

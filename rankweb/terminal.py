@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import click
 from pydantic import BaseModel
 
 from experiments.display import Table
+from experiments.kinds.base import BaseParams, Job, Kind
 from experiments.schemas import Setting, settings_of, to_json
 from inference.progress import Progress, silent
 
@@ -59,6 +61,19 @@ def progress_bar() -> Iterator[Progress]:
     with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda done, stage: bar.update(task, completed=done, description=stage)
+
+
+def compute(kind: Kind[Any], params: BaseParams, job: Job, as_json: bool) -> None:
+    """Run a kind in this process, and print its result."""
+    with progress_bar() as progress:
+        outcome = kind.run(params, replace(job, progress=progress, threads=params.threads))
+    if as_json:
+        print_json(outcome.result)
+        return
+    print_text(kind.headline(outcome.result))
+    click.echo()
+    print_tables(table for table in kind.tables(outcome) if not table.folded)
+    print_text(f"Computed in {outcome.result['seconds']:.3g} s.")
 
 
 def print_json(value: Any) -> None:

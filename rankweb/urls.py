@@ -12,10 +12,14 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok", content_type="text/plain")
 
 
+handler404 = "rankweb.errors.not_found"
+handler500 = "rankweb.errors.failed"
+
 urlpatterns = [
     path("", home, name="home"),
     path("", include("experiments.accounts.urls")),
     path("datasets/", include("experiments.datasets.urls")),
+    path("experiments/", include("experiments.studies.urls")),
     path("library/", include("experiments.library.urls")),
     path("runs/", include("experiments.runs.urls")),
     path("admin/", admin.site.urls),

@@ -23,3 +23,7 @@ def find_kind(name: str) -> Kind[Any]:
     if name not in all_kinds():
         raise InputError(f"There is no kind of run {name!r}. Choose from {', '.join(all_kinds())}.")
     return all_kinds()[name]
+
+
+def listed_kinds() -> list[Kind[Any]]:
+    return [kind for kind in all_kinds().values() if kind.listed]

@@ -1,7 +1,7 @@
 """What a kind of run is. Forms, the API, commands and workers all go through it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
@@ -11,7 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from experiments.display import Chart, Table
 from experiments.schemas import Advanced
+from inference.checkpoints import Checkpoints
 from inference.compiled import clock
+from inference.errors import InputError
 from inference.progress import Progress, silent
 from inference.rankings import Rankings
 
@@ -41,11 +43,13 @@ class Job:
     memory_limit: int | None = None
     load_rankings: Callable[[], Rankings] | None = None
     test: Rankings | None = None
+    checkpoints: Checkpoints = field(default_factory=Checkpoints)
 
     @cached_property
     def rankings(self) -> Rankings:
         """The dataset of a kind that takes one."""
-        assert self.load_rankings
+        if not self.load_rankings:
+            raise InputError("Its dataset has been deleted.")
         return self.load_rankings()
 
 
@@ -72,6 +76,12 @@ class Kind(ABC, Generic[P]):
     takes_dataset: ClassVar[bool] = False
     measures: ClassVar[Mapping[str, str]] = {}
     """The result's main numbers, key to title, for comparing runs and plotting sweeps."""
+    function: ClassVar[str] = ""
+    """The function of `inference` that takes the same parameters, after the rankings if any."""
+    sweep: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    """The setting and values that a sweep of this kind starts with."""
+    listed: ClassVar[bool] = True
+    """Whether menus offer it."""
     Params: type[P]
 
     def run(self, params: P, job: Job) -> Outcome:

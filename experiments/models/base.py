@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import QuerySet
 from django.http import Http404
+from django.utils import timezone
 
 from experiments.schemas import to_json
 
@@ -68,13 +69,16 @@ class Owned(models.Model):
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, editable=False, related_name="+"
     )
     name = models.CharField(max_length=NAME_LENGTH)
-    created = models.DateTimeField(auto_now_add=True)
+    created = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
         abstract = True
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        raise NotImplementedError
 
     def deletion_takes(self) -> str:
         """Say what else goes when this is deleted."""
@@ -109,3 +113,20 @@ class Curatable(Owned):
     @classmethod
     def visible_to(cls, user: Any) -> QuerySet[Self]:
         return cls._default_manager.filter(models.Q(owner=user) | models.Q(curated=True))
+
+
+class Shareable(Owned):
+    """Something private until its owner shares it. Others can see and use it, not change it."""
+
+    shared = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def visible_to(cls, user: Any) -> QuerySet[Self]:
+        return cls._default_manager.filter(models.Q(owner=user) | models.Q(shared=True))
+
+    def share(self, shared: bool) -> None:
+        self.shared = shared
+        self.save(update_fields=["shared"])

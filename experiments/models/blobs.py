@@ -2,13 +2,14 @@
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 
 class Blob(models.Model):
     """Written loose, then attached in one short transaction. The sweeper deletes old loose ones."""
 
     name = models.CharField(max_length=255)
-    created = models.DateTimeField(auto_now_add=True)
+    created = models.DateTimeField(default=timezone.now, editable=False)
     uploader = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
     )

@@ -3,17 +3,19 @@
 from datetime import timedelta
 from typing import Any, Self
 
-from django.db import models
+from django.db import models, transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from experiments.models.base import JSONText, Owned
+from experiments.models.base import JSONText, Shareable
 
 IMPORT = "import"
 """The `kind` of the hidden run that reads a big dataset."""
 
 RESULT_FORMAT = 1
+LIMIT_REACHED = "limit_reached"
+"""The key of the reason, in the result of a study's run that could not finish."""
 
 
 class Status(models.TextChoices):
@@ -27,7 +29,7 @@ class Status(models.TextChoices):
 ACTIVE = (Status.QUEUED, Status.RUNNING)
 
 
-class Experiment(Owned):
+class Experiment(Shareable):
     """A named group of runs, made by a study."""
 
     study = models.CharField(max_length=50)
@@ -42,8 +44,13 @@ class Experiment(Owned):
     def deletion_takes(self) -> str:
         return f"Every run in it ({self.runs.count():,}) goes with it, results included."
 
+    @transaction.atomic
+    def share(self, shared: bool) -> None:
+        super().share(shared)
+        self.runs.update(shared=shared)
 
-class Run(Owned):
+
+class Run(Shareable):
     """One computation, with its own copy of its inputs. `running/queue.py` moves its status.
 
     queued -> running -> succeeded, failed or cancelled
@@ -53,7 +60,7 @@ class Run(Owned):
 
     kind = models.CharField(max_length=50)
     experiment = models.ForeignKey(Experiment, models.CASCADE, null=True, related_name="runs")
-    dataset = models.ForeignKey("Dataset", models.CASCADE, null=True, related_name="runs")
+    dataset = models.ForeignKey("Dataset", models.SET_NULL, null=True, related_name="runs")
     tags = models.CharField(max_length=200, blank=True)
     notes = models.TextField(blank=True)
 
@@ -85,15 +92,21 @@ class Run(Owned):
     error = models.TextField(blank=True)
 
     result_format = models.PositiveSmallIntegerField(default=RESULT_FORMAT)
+    timed_out = models.BooleanField(default=False)
+    """A study's run that reached its time or memory limit, which is a measurement too."""
+    measures = JSONText(default=dict)
+    """The result's main numbers, so that lists and studies need not load it."""
     point = JSONText(default=dict)
     """Where it stands in its study."""
     descriptions = JSONText(default=dict)
     """What its owner wrote in the result's editable cells."""
+    source = JSONText(default=dict)
+    """Its dataset's file and how that was read, which outlives the dataset."""
     provenance = JSONText(default=dict)
     params = JSONText()
     result = JSONText(null=True)
 
-    BULKY = ("descriptions", "provenance", "params", "result")
+    BULKY = ("descriptions", "source", "provenance", "params", "result")
 
     class Meta:
         ordering = ["-id"]
@@ -112,6 +125,15 @@ class Run(Owned):
     @classmethod
     def owned_by(cls, user: Any) -> QuerySet[Self]:
         return super().owned_by(user).exclude(kind=IMPORT)
+
+    @classmethod
+    def visible_to(cls, user: Any) -> QuerySet[Self]:
+        return super().visible_to(user).exclude(kind=IMPORT)
+
+    @property
+    def answered(self) -> bool:
+        """Whether it has a result of its kind, and not only a note that it reached a limit."""
+        return self.status == Status.SUCCEEDED and LIMIT_REACHED not in self.result
 
     @property
     def active(self) -> bool:

@@ -1,7 +1,7 @@
 """Taking claimed runs to their end."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -10,14 +10,16 @@ from django.db import InterfaceError, OperationalError, connection
 from experiments.datasets.services import import_dataset, load_rankings
 from experiments.kinds import find_kind
 from experiments.kinds.base import Job
-from experiments.models import Run, Status, Worker
+from experiments.models import Blob, Run, Status, Worker
 from experiments.models.base import one_line
-from experiments.models.runs import IMPORT
+from experiments.models.runs import IMPORT, LIMIT_REACHED
 from experiments.running import machine, queue
+from experiments.running.checkpoints import StoredCheckpoints
 from experiments.running.lease import Lease, Stopped
 from experiments.running.outcomes import write_outcome
 from experiments.schemas import validated
-from inference.errors import InputError
+from inference.compiled import clock
+from inference.errors import InputError, TooBigError
 
 log = logging.getLogger(__name__)
 
@@ -25,48 +27,83 @@ log = logging.getLogger(__name__)
 def work(worker_name: str, task_id: str) -> None:
     """Execute runs until the queue is empty or the worker's budget is taken."""
     while claimed := queue.claim(worker_name, task_id):
-        execute(*claimed)
+        Attempt(*claimed).execute()
 
 
-def execute(run: Run, worker: Worker) -> None:
-    memory = worker.memory * run.cores // worker.cores
-    # A timed run may ask for more threads than there are cores, to show what that does.
-    threads = (run.timed and run.threads) or run.cores
-    record: dict[str, Any] = {
-        "provenance": machine.provenance() | {"threads": threads, "cores": worker.cores}
-    }
-    try:
-        with Lease(run) as lease, machine.memory_cap(memory):
-            _compute(run, Job(lease.progress, threads, memory), record)
-    except Stopped:
-        queue.finish(run, Status.CANCELLED, **record)
-    except (OperationalError, InterfaceError) as error:
-        log.warning("Run %s lost the store and will be tried again: %s", run.pk, error)
-        connection.close()
-        queue.release(Run.objects.filter(pk=run.pk, claims=run.claims), crashed=True)
-    except Exception as error:
-        queue.finish(run, Status.FAILED, error=_reason(error, memory), **record)
+class Attempt:
+    """One claim on a run, within its share of a worker's budget."""
 
+    def __init__(self, run: Run, worker: Worker) -> None:
+        self.run = run
+        self.memory = worker.memory * run.cores // worker.cores
+        # A timed run may ask for more threads than there are cores, to show what that does.
+        self.threads = (run.timed and run.threads) or run.cores
+        self.provenance = machine.provenance() | {"threads": self.threads, "cores": worker.cores}
+        self.started = clock()
 
-def _compute(run: Run, job: Job, record: dict[str, Any]) -> None:
-    if run.kind == IMPORT:
-        assert run.dataset
-        import_dataset(run.dataset)
-        queue.finish(run, Status.SUCCEEDED, **record)
-        return
-    kind = find_kind(run.kind)
-    if run.dataset:
-        job = replace(job, load_rankings=partial(load_rankings, run.dataset))
-    outcome = kind.run(validated(kind.Params, run.params), job)
-    result, written = write_outcome(outcome)
-    summary = {"headline": one_line(kind.headline(outcome.result)), "seconds": result["seconds"]}
-    queue.finish(run, Status.SUCCEEDED, written, result=result, progress=1, **summary, **record)
+    def execute(self) -> None:
+        try:
+            with Lease(self.run) as lease, machine.memory_cap(self.memory):
+                if self.run.kind == IMPORT:
+                    self._import()
+                else:
+                    self._compute(lease)
+        except Stopped:
+            self._finish(Status.CANCELLED)
+        except (OperationalError, InterfaceError) as error:
+            log.warning("Run %s could not use the store: %s", self.run.pk, error)
+            connection.close()
+            held = Run.objects.filter(pk=self.run.pk, claims=self.run.claims)
+            queue.release(held, one_line(f"The store could not be used: {error}"))
+        except Exception as error:
+            self._fail(error)
 
+    def _import(self) -> None:
+        if self.run.dataset:
+            import_dataset(self.run.dataset)
+        self._finish(Status.SUCCEEDED)
 
-def _reason(error: Exception, memory: int) -> str:
-    if isinstance(error, InputError):
-        return one_line(str(error), 5000)
-    if isinstance(error, MemoryError):
-        return f"It needs more than the {memory / 1e9:.3g} GB of memory that its worker allows."
-    log.exception("A run met a fault in rankweb.")
-    return one_line(f"A fault in rankweb ({error!r}). The worker's log has the details.", 5000)
+    def _compute(self, lease: Lease) -> None:
+        run, kind = self.run, find_kind(self.run.kind)
+        job = Job(
+            lease.progress,
+            self.threads,
+            self.memory,
+            load_rankings=partial(load_rankings, run.dataset) if run.dataset else None,
+            checkpoints=StoredCheckpoints(run),
+        )
+        outcome = kind.run(validated(kind.Params, run.params), job)
+        self._succeed(*write_outcome(outcome), kind.headline(outcome.result), list(kind.measures))
+
+    def _succeed(
+        self, result: dict[str, Any], written: Sequence[Blob], headline: str, measures: list[str]
+    ) -> None:
+        self._finish(
+            Status.SUCCEEDED,
+            written,
+            result=result,
+            progress=1,
+            headline=one_line(headline),
+            seconds=result["seconds"],
+            timed_out=bool(result.get("timed_out")),
+            measures={key: result[key] for key in measures if key in result},
+        )
+
+    def _fail(self, error: Exception) -> None:
+        reason = self._reason(error)
+        if self.run.experiment_id and isinstance(error, TooBigError | MemoryError):
+            result = {"timed_out": True, LIMIT_REACHED: reason, "seconds": clock() - self.started}
+            self._succeed(result, [], "Reached its limit", [])
+        else:
+            self._finish(Status.FAILED, error=reason)
+
+    def _reason(self, error: Exception) -> str:
+        if isinstance(error, InputError):
+            return str(error).replace("\0", "")[:5000]
+        if isinstance(error, MemoryError):
+            return f"It needs more than the {self.memory / 1e9:.3g} GB that its worker allows it."
+        log.error("Run %s met a fault in rankweb.", self.run.pk, exc_info=error)
+        return one_line(f"A fault in rankweb ({error!r}). The worker's log has the details.", 5000)
+
+    def _finish(self, status: Status, written: Sequence[Blob] = (), **fields: Any) -> None:
+        queue.finish(self.run, status, written, provenance=self.provenance, **fields)

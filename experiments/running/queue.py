@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Max, Q, QuerySet
 from django.db.models.functions import Now
@@ -16,8 +17,10 @@ from experiments.models import Blob, Dataset, Message, Run, Status, Worker
 from experiments.models.runs import IMPORT
 from experiments.running.waking import announce, busy_cores, wake
 
-LEASE = timedelta(seconds=30)
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
+CHECKPOINT = "checkpoint"
 MOST_ATTEMPTS = 5
+WORKER_DIED = "Its worker died. The machine may have run out of memory."
 
 
 def enqueue(runs: Sequence[Run]) -> None:
@@ -31,11 +34,15 @@ def enqueue(runs: Sequence[Run]) -> None:
 
 def _next_turn(run: Run) -> int:
     """Each experiment, and each user's single runs, is a stream; the streams take turns."""
-    queued = Run.objects.filter(status=Status.QUEUED)
-    head = queued.order_by("turn").values_list("turn", flat=True).first() or 0
-    stream = queued.filter(owner=run.owner_id, experiment=run.experiment_id)
+    stream = Run.objects.filter(
+        status=Status.QUEUED, owner=run.owner_id, experiment=run.experiment_id
+    )
     last: int | None = stream.aggregate(last=Max("turn"))["last"]
-    return head if last is None else last + 1
+    return _first_turn(Run.objects.filter(status=Status.QUEUED)) if last is None else last + 1
+
+
+def _first_turn(runs: QuerySet[Run]) -> int:
+    return runs.order_by("turn").values_list("turn", flat=True).first() or 0
 
 
 def due() -> QuerySet[Run]:
@@ -85,11 +92,20 @@ def renew(run: Run, progress: float, stage: str) -> bool:
     return bool(wanted.update(lease_until=Now() + LEASE, progress=progress, stage=stage))
 
 
+def keep_checkpoint(run: Run, written: Blob) -> None:
+    """Put a loose blob in place of the run's checkpoint, if the claim still stands."""
+    with transaction.atomic():
+        if _held(run).update(lease_until=Now() + LEASE):
+            run.blobs.filter(name=CHECKPOINT).delete()
+            blobs.attach([written], run=run)
+
+
 def finish(run: Run, status: Status, written: Sequence[Blob] = (), **fields: Any) -> bool:
     """End a claimed run and attach its blobs. Return False, storing nothing, for a stale claim."""
     with transaction.atomic():
         if not _held(run).update(status=status, finished=Now(), stage="", **fields):
             return False
+        run.blobs.filter(name=CHECKPOINT).delete()
         if written:
             blobs.attach(written, run=run)
         if run.kind == IMPORT and status != Status.SUCCEEDED:
@@ -110,21 +126,21 @@ def restart(runs: QuerySet[Run]) -> None:
     """Queue failed or cancelled runs again."""
     ended = runs.filter(status__in=[Status.FAILED, Status.CANCELLED])
     fresh = {"cancel_requested": False, "crashes": 0, "error": "", "finished": None}
-    announce(ended.update(**_BACK_IN_QUEUE, **fresh))
+    shift = _first_turn(Run.objects.filter(status=Status.QUEUED)) - _first_turn(ended)
+    announce(ended.update(**_BACK_IN_QUEUE, **fresh, turn=F("turn") + shift))
 
 
 _BACK_IN_QUEUE = {"status": Status.QUEUED, "progress": 0, "stage": "", "started": None}
 
 
-def release(runs: QuerySet[Run], *, crashed: bool) -> None:
-    """Take runs back from workers that have stopped. A crash costs an attempt and a short rest."""
+def release(runs: QuerySet[Run], mishap: str | None) -> None:
+    """Take runs back from their workers. A mishap costs them an attempt and a short rest."""
     for run in runs.filter(status=Status.RUNNING).defer(*Run.BULKY):
-        crashes = run.crashes + crashed
+        crashes = run.crashes + bool(mishap)
         if run.cancel_requested:
             finish(run, Status.CANCELLED)
         elif crashes >= MOST_ATTEMPTS:
-            reason = f"Its worker died {crashes} times. The machine may have run out of memory."
-            finish(run, Status.FAILED, error=reason)
+            finish(run, Status.FAILED, error=f"It was tried {crashes} times. {mishap}")
         else:
             rest = timedelta(seconds=2**crashes - 1)
             _held(run).update(**_BACK_IN_QUEUE, crashes=crashes, not_before=Now() + rest)
@@ -134,4 +150,4 @@ def retire(worker: Worker, *, crashed: bool) -> None:
     """Forget a worker whose processes have ended, and requeue its runs."""
     Worker.objects.filter(name=worker.name).delete()
     Message.objects.filter(queue=worker.name).delete()
-    release(Run.objects.filter(worker=worker.name), crashed=crashed)
+    release(Run.objects.filter(worker=worker.name), WORKER_DIED if crashed else None)

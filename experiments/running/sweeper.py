@@ -17,7 +17,7 @@ def sweep(worker: Worker) -> None:
         Worker.objects.create(
             name=worker.name, cores=worker.cores, memory=worker.memory, seen=Now()
         )
-    queue.release(Run.objects.filter(lease_until__lt=Now()), crashed=True)
+    queue.release(Run.objects.filter(lease_until__lt=Now()), queue.WORKER_DIED)
     if busy_cores()[worker.name] < worker.cores and queue.due().exists():
         wake(worker.name)
     _delete_abandoned()

@@ -37,6 +37,6 @@ def reclaim(task_id: str, exception: BaseException, **_: Any) -> None:
         ):
             for run in runs:  # it would only crash again
                 queue.finish(run, Status.FAILED, error=f"The computation crashed ({fault[0]}).")
-        queue.release(runs, crashed=True)
+        queue.release(runs, queue.WORKER_DIED)
     finally:
         connection.close()

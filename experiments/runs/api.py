@@ -1,17 +1,18 @@
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpRequest, HttpResponseBase
 from ninja import Field, Query, Router, Schema
 from ninja import Status as Answer
 
 from experiments.accounts.access import user_of
+from experiments.display import as_data
 from experiments.kinds import all_kinds
 from experiments.models import Run, Status
 from experiments.paging import PageOut, Paging, page_of
 from experiments.running import queue
 from experiments.running.outcomes import read_outcome
-from experiments.runs import results, services
+from experiments.runs import overview, results, services
 from experiments.runs.search import RunSearch, find_runs
 
 router = Router(tags=["runs"])
@@ -27,6 +28,7 @@ class Annotations(Schema):
     name: str | None = None
     tags: str | None = Field(None, description="Separated by commas.")
     notes: str | None = None
+    shared: bool | None = None
     descriptions: dict[str, str] = Field({}, description="For the result's editable cells.")
 
 
@@ -42,6 +44,9 @@ class RunSummary(Schema):
     seconds: float | None
     tags: str
     notes: str
+    shared: bool
+    measures: dict[str, Any]
+    point: dict[str, Any]
     dataset: int | None = Field(alias="dataset_id")
     experiment: int | None = Field(alias="experiment_id")
     created: datetime
@@ -83,6 +88,20 @@ def list_kinds(request: HttpRequest) -> list[dict[str, Any]]:
     ]
 
 
+@router.get("/export.{suffix}")
+def export_runs(
+    request: HttpRequest, suffix: Literal["csv", "json"], search: Query[RunSearch]
+) -> HttpResponseBase:
+    """Every run that matches, with its main numbers."""
+    return overview.export(find_runs(user_of(request), search), suffix)
+
+
+@router.get("/compare")
+def compare_runs(request: HttpRequest, chosen: Query[overview.Chosen]) -> list[overview.Row]:
+    """The settings and main numbers of some runs, side by side."""
+    return overview.side_by_side([Run.find(request.user, pk) for pk in chosen.id])
+
+
 @router.post("/forecast")
 def forecast_run(request: HttpRequest, body: RunIn) -> dict[str, str]:
     """Check a run and say what it would cost, without launching it."""
@@ -99,6 +118,8 @@ def get_run(request: HttpRequest, pk: int) -> Run:
 def annotate_run(request: HttpRequest, pk: int, body: Annotations) -> Run:
     run = Run.find(request.user, pk, to_change=True)
     services.annotate(run, body.name, body.tags, body.notes)
+    if body.shared is not None:
+        run.share(body.shared)
     for key, text in body.descriptions.items():
         services.describe(run, key, text)
     return Run.find(request.user, pk)
@@ -119,6 +140,13 @@ def cancel_run(request: HttpRequest, pk: int) -> Run:
 @router.post("/{int:pk}/repeat", response=RunSummary)
 def repeat_run(request: HttpRequest, pk: int) -> Run:
     return services.repeat(user_of(request), Run.find(request.user, pk))
+
+
+@router.get("/{int:pk}/figures")
+def get_figures(request: HttpRequest, pk: int) -> dict[str, Any]:
+    """The result's charts as Plotly figures, and its tables."""
+    run = Run.find(request.user, pk)
+    return as_data(results.charts_of(run), results.tables_of(run))
 
 
 @router.get("/{int:pk}/files/{file_name}")

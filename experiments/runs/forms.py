@@ -1,61 +1,69 @@
-"""The launch form of any kind of run."""
+"""The forms that launch runs."""
 
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.http import HttpRequest
+from pydantic import BaseModel
 
+from experiments.accounts.access import user_of
 from experiments.forms import SchemaForm
 from experiments.kinds.base import Kind
-from experiments.models import Dataset, Poset, ReferenceRanking
+from experiments.models import Dataset, Poset, ReferenceRanking, Run
 from experiments.models.base import NAME_LENGTH, Owned
+from experiments.runs.inputs import as_typed
 from experiments.schemas import Setting
 
 STORED = "_stored"
 _PICKS: dict[str, tuple[type[Owned], str]] = {
     "poset": (Poset, "One relation or chain on each line, as in: tea > coffee > milk"),
-    "reference": (ReferenceRanking, "One item on each line, best first."),
+    "reference": (ReferenceRanking, "One item on each line, best first"),
 }
 
 
-def _menu(model: type[Owned], user: User, blank: str, **options: Any) -> forms.Field:
-    choices = [("", blank), *model.visible_to(user).values_list("pk", "name")]
-    return forms.TypedChoiceField(choices=choices, coerce=int, **options)
+class PickingForm(SchemaForm):
+    """A schema's form with a name for what it launches, and menus of the user's stored inputs."""
 
-
-class LaunchForm(SchemaForm):
-    def __init__(self, kind: Kind[Any], user: User, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, schema: type[BaseModel], user: User, *args: Any, **kwargs: Any) -> None:
         self.user = user
-        super().__init__(kind.Params, *args, **kwargs)
-        if kind.takes_dataset:
-            self.fields = {"dataset": _menu(Dataset, user, "Choose a dataset"), **self.fields}
-        self.fields["run_name"] = forms.CharField(
-            label="Name", max_length=NAME_LENGTH, required=False, help_text="For the list of runs."
-        )
-        self.folded.add("run_name")
+        super().__init__(schema, *args, **kwargs)
+        self.fields["title"] = forms.CharField(label="Name", max_length=NAME_LENGTH, required=False)
+        self.folded.add("title")
+
+    def menu(self, model: type[Owned], blank: str, **options: Any) -> forms.Field:
+        choices = [("", blank), *model.visible_to(self.user).values_list("pk", "name")]
+        return forms.TypedChoiceField(choices=choices, coerce=int, **options)
 
     def fields_for(self, setting: Setting) -> dict[str, forms.Field]:
         if not setting.picks:
             return super().fields_for(setting)
         model, hint = _PICKS[setting.picks]
-        menu = _menu(
-            model, self.user, "Type it below", label=setting.title, help_text=setting.help,
-            required=False,
-        )  # fmt: skip
-        box = forms.Textarea(
-            {
-                "rows": 3,
-                "placeholder": hint,
-                "data-unless": f"id_{self.add_prefix(setting.name)}{STORED}",
-            }
-        )
-        box.attrs["aria-label"] = setting.title
-        typed = forms.CharField(label="", required=False, widget=box)
-        return {setting.name + STORED: menu, setting.name: typed}
+        described = {"label": setting.title, "help_text": setting.help}
+        box = {"rows": 3, "placeholder": hint, "aria-label": f"{setting.title}, typed"}
+        box["data-unless"] = f"id_{setting.name}{STORED}"
+        return {
+            setting.name + STORED: self.menu(model, "Type it below", required=False, **described),
+            setting.name: forms.CharField(label="", required=False, widget=forms.Textarea(box)),
+        }
 
     def values(self) -> dict[str, Any]:
         values = super().values()
-        values.pop("run_name", None)
+        values.pop("title", None)
         for name in [name for name in values if name.endswith(STORED)]:
             values[name.removesuffix(STORED)] = values.pop(name)
         return values
+
+
+class LaunchForm(PickingForm):
+    """The form of a kind of run. Its address may fill in fields, or name a run to clone `from`."""
+
+    def __init__(self, kind: Kind[Any], request: HttpRequest) -> None:
+        initial: dict[str, Any] = request.GET.dict()
+        if initial.get("from", "").isdecimal():
+            run = Run.find(request.user, int(initial["from"]))
+            cloned = as_typed(kind.Params, run.params) | {"dataset": run.dataset_id}
+            initial = cloned | {"title": run.name} | initial
+        super().__init__(kind.Params, user_of(request), request.POST or None, initial=initial)
+        if kind.takes_dataset:
+            self.fields = {"dataset": self.menu(Dataset, "Choose a dataset"), **self.fields}

@@ -7,12 +7,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from experiments.accounts.access import user_of
-from experiments.kinds import all_kinds
+from experiments.kinds import all_kinds, listed_kinds
 from experiments.kinds.base import Kind
-from experiments.models import Run
 from experiments.runs import services
 from experiments.runs.forms import LaunchForm
-from experiments.runs.inputs import as_typed
 from inference.errors import InputError
 
 
@@ -23,25 +21,15 @@ def kind_or_404(name: str) -> Kind[Any]:
 
 
 def choose_kind(request: HttpRequest) -> HttpResponse:
-    return render(request, "runs/choose.html", {"kinds": all_kinds().values()})
-
-
-def starting_values(request: HttpRequest, kind: Kind[Any]) -> dict[str, Any]:
-    """The address may fill in fields, or name a run to clone as `from`."""
-    values: dict[str, Any] = request.GET.dict()
-    if values.get("from", "").isdecimal():
-        source = Run.find(request.user, int(values["from"]))
-        cloned = as_typed(kind.Params, source.params)
-        values = cloned | {"dataset": source.dataset_id, "run_name": source.name} | values
-    return values
+    return render(request, "runs/choose.html", {"kinds": listed_kinds()})
 
 
 def launch(request: HttpRequest, kind_name: str) -> HttpResponse:
     kind, user = kind_or_404(kind_name), user_of(request)
-    form = LaunchForm(kind, user, request.POST or None, initial=starting_values(request, kind))
+    form = LaunchForm(kind, request)
     if form.is_valid():
         try:
-            name = form.cleaned_data["run_name"]
+            name = form.cleaned_data["title"]
             return redirect(services.launch(user, kind.name, form.values(), name))
         except InputError as error:
             form.add_error(None, str(error))
@@ -52,7 +40,7 @@ def launch(request: HttpRequest, kind_name: str) -> HttpResponse:
 def forecast(request: HttpRequest, kind_name: str) -> HttpResponse:
     """What the form says, as it is filled in, of the run's cost or of what is wrong."""
     kind, user = kind_or_404(kind_name), user_of(request)
-    form = LaunchForm(kind, user, request.POST)
+    form = LaunchForm(kind, request)
     context = {}
     if form.is_valid():
         try:

@@ -1,13 +1,12 @@
 """A finished run's result, as its page and its downloads show it."""
 
-import io
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from django.http import Http404, HttpResponseBase
 
-from experiments.display import Table
+from experiments.blobs import npz
+from experiments.display import Chart, Table
 from experiments.downloads import download, table_csv
 from experiments.kinds import find_kind
 from experiments.models import Run, Status
@@ -26,8 +25,16 @@ def page_context(run: Run) -> dict[str, Any]:
     } | kind.context(kind.Params.model_validate(run.params), outcome)
 
 
+def tables_of(run: Run) -> list[Table]:
+    return find_kind(run.kind).tables(read_outcome(run)) if run.answered else []
+
+
+def charts_of(run: Run) -> list[Chart]:
+    return find_kind(run.kind).charts(read_outcome(run)) if run.answered else []
+
+
 def find_table(run: Run, name: str) -> Table:
-    for table in find_kind(run.kind).tables(read_outcome(_succeeded(run))):
+    for table in tables_of(run):
         if table.name == name:
             return table
     raise Http404(f"The result has no table {name!r}.")
@@ -40,9 +47,7 @@ def result_file(run: Run, file_name: str) -> HttpResponseBase:
     if file_name == "result.json":
         return download(to_json(read_outcome(run).result), stem, suffix)
     if file_name == "arrays.npz":
-        archive = io.BytesIO()
-        np.savez(archive, allow_pickle=False, **read_outcome(run).arrays)
-        return download(archive.getvalue(), stem, suffix)
+        return download(npz(read_outcome(run).arrays), stem, suffix)
     if suffix != "csv":
         raise Http404("Ask for result.json, arrays.npz, or a table's name with .csv.")
     return table_csv(_described(find_table(run, name), run.descriptions), stem)

@@ -22,12 +22,15 @@ class RunSearch(Schema):
     tag: Text = ""
     dataset: int | None = None
     experiment: int | None = None
+    shared: bool = Field(False, description="Shared runs, in place of your own.")
     sort: Order = "-id"
 
 
 def find_runs(user: User, search: RunSearch) -> QuerySet[Run]:
     exact = search.model_dump(include={"kind", "status", "dataset", "experiment"})
-    runs = Run.visible_to(user).filter(**{name: value for name, value in exact.items() if value})
+    exact["shared"] = search.shared
+    runs = Run.visible_to(user) if search.shared or search.experiment else Run.owned_by(user)
+    runs = runs.filter(**{name: value for name, value in exact.items() if value})
     runs = runs.filter(with_words(search.q, "name", "headline", "tags", "notes"))
     if search.tag:
         runs = runs.filter(with_tag(search.tag))

@@ -16,6 +16,8 @@ from experiments.runs.inputs import copy_inputs, is_id
 from experiments.schemas import validated
 from inference.errors import InputError
 
+_SOURCE = ("file_name", "sha256", "options")
+
 
 def prepare(user: User, kind_name: str, given: dict[str, Any], name: str = "") -> Run:
     """Return an unsaved run with checked parameters and its own copy of its inputs."""
@@ -40,6 +42,7 @@ def prepare(user: User, kind_name: str, given: dict[str, Any], name: str = "") -
         kind=kind.name,
         name=one_line(name or subject or kind.subject(params) or kind.title),
         dataset=dataset,
+        source={field: getattr(dataset, field) for field in _SOURCE} if dataset else {},
         threads=params.threads,
         params=params.model_dump(mode="json", exclude_none=True),
     )
@@ -67,7 +70,9 @@ def launch(user: User, kind_name: str, given: dict[str, Any], name: str = "") ->
 
 def repeat(user: User, run: Run) -> Run:
     """Launch a run again, with the same inputs and seed."""
-    same = ("name", "kind", "dataset", "params", "threads", "timed", "tags")
+    if run.source and not Dataset.visible_to(user).filter(pk=run.dataset_id or 0).exists():
+        raise InputError("The run's dataset has been deleted, or is not shared with you.")
+    same = ("name", "kind", "dataset", "source", "params", "threads", "timed", "tags")
     again = Run(owner=user, **{field: getattr(run, field) for field in same})
     queue.enqueue([again])
     return again

@@ -1,11 +1,14 @@
-from django.urls import path
+from django.urls import path, re_path
 
 from experiments.deleting import confirm_delete
 from experiments.models import Run
 from experiments.runs import launching, views
+from experiments.sharing import set_sharing
 
 urlpatterns = [
     path("", views.run_list, name="runs"),
+    re_path(r"^export\.(?P<suffix>csv|json)$", views.export, name="export-runs"),
+    path("compare", views.compare, name="compare-runs"),
     path("new/", launching.choose_kind, name="choose-kind"),
     path("new/<slug:kind_name>", launching.launch, name="launch"),
     path("new/<slug:kind_name>/forecast", launching.forecast, name="forecast"),
@@ -17,5 +20,6 @@ urlpatterns = [
     path("<int:pk>/repeat", views.repeat, name="repeat-run"),
     path("<int:pk>/annotate", views.annotate, name="annotate-run"),
     path("<int:pk>/describe", views.describe, name="describe-run"),
+    path("<int:pk>/share", set_sharing(Run), name="share-run"),
     path("<int:pk>/delete", confirm_delete(Run, then="runs"), name="delete-run"),
 ]

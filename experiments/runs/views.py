@@ -13,19 +13,37 @@ from experiments.kinds import all_kinds, find_kind
 from experiments.models import Run, Status, Worker
 from experiments.paging import from_address, requested_page
 from experiments.running import queue
-from experiments.runs import results, services
+from experiments.runs import overview, results, services, snippets
 from experiments.runs.search import RunSearch, find_runs
+from experiments.schemas import validated
 
 
 def run_list(request: HttpRequest) -> HttpResponse:
     search = from_address(request, RunSearch)
+    page = requested_page(request, find_runs(user_of(request), search))
     context = {
         "search": search,
-        "page": requested_page(request, find_runs(user_of(request), search)),
+        "page": page,
+        "live": [run.pk for run in page.items if run.active],
         "kinds": all_kinds().values(),
         "statuses": Status,
     }
     return render(request, "runs/list.html", context)
+
+
+def export(request: HttpRequest, suffix: str) -> HttpResponseBase:
+    return overview.export(find_runs(user_of(request), from_address(request, RunSearch)), suffix)
+
+
+def compare(request: HttpRequest) -> HttpResponse:
+    ids = validated(overview.Chosen, {"id": request.GET.getlist("id")}).id
+    runs = [Run.find(request.user, pk) for pk in ids]
+    context = {
+        "runs": runs,
+        "rows": overview.side_by_side(runs),
+        "leading": [(run, results.tables_of(run)[:1]) for run in runs],
+    }
+    return render(request, "runs/compare.html", context)
 
 
 def _status_context(run: Run) -> dict[str, Any]:
@@ -34,8 +52,13 @@ def _status_context(run: Run) -> dict[str, Any]:
 
 def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     run = Run.find(request.user, pk)
-    context = _status_context(run) | {"kind": find_kind(run.kind)}
-    if run.status == Status.SUCCEEDED:
+    kind = find_kind(run.kind)
+    context = _status_context(run) | {
+        "kind": kind,
+        "command": snippets.command(run),
+        "python": kind.function and snippets.python(run),
+    }
+    if run.answered:
         context |= results.page_context(run)
     return render(request, "runs/run.html", context)
 

@@ -8,6 +8,7 @@ from django import template
 from django.template import Context
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from experiments.display import Chart, Column, Table
 from experiments.kinds import all_kinds
@@ -28,10 +29,20 @@ def section(context: Context, route: str, title: str) -> str:
     return format_html('<a class="nav-link" href="{}"{}>{}</a>', address, current, title)
 
 
+@register.inclusion_tag("parts/sortable.html", takes_context=True)
+def sortable(context: Context, field: str, title: str, style: str = "") -> dict[str, Any]:
+    """A column's heading that sorts the list by it, and turns the order round the next time."""
+    order = {field: "ascending", f"-{field}": "descending"}.get(context["search"].sort, "")
+    query = context["request"].GET.copy()
+    query.pop("page", None)
+    query["sort"] = f"-{field}" if order == "ascending" else field
+    return {"title": title, "order": order, "query": query.urlencode(), "style": style}
+
+
 @register.inclusion_tag("parts/table.html", takes_context=True)
 def table(context: Context, table: Table, most: int = MOST_ROWS) -> dict[str, Any]:
     """Show a table's first rows. On a run's page it links to the rest, and to its download."""
-    return {"table": table, "most": most, "run": context.get("run")}
+    return {"table": table, "most": most, "run": context.get("run"), "user": context["user"]}
 
 
 @register.inclusion_tag("parts/grid.html", takes_context=True)
@@ -46,7 +57,9 @@ def grid(context: Context, table: Table, most: int) -> dict[str, Any]:
         [_cell(*parts, descriptions) for parts in zip(table.columns, row, scales, strict=True)]
         for row in rows
     ]
-    return {"table": table, "rows": cells, "run": run, "left_out": len(table.rows) - len(rows)}
+    own = run and run.owner_id == context["user"].pk
+    left_out = len(table.rows) - len(rows)
+    return {"table": table, "rows": cells, "run": run, "own": own, "left_out": left_out}
 
 
 def _largest(values: Iterable[Any]) -> float:
@@ -103,8 +116,12 @@ def kind_title(name: str) -> str:
 
 
 @register.filter
-def json(value: Any) -> str:
-    return value if isinstance(value, str) else to_json(value)
+def brief(value: Any) -> str:
+    """Show any parameter or measure in a line or two."""
+    if isinstance(value, float):
+        return f"{value:.8g}"
+    text = value if isinstance(value, str | None) else to_json(value).replace(",", ", ")
+    return Truncator(text or "").chars(160)
 
 
 @register.filter

@@ -20,15 +20,7 @@ def _fit(kind: Kind[Any], file: Path, test: Path | None, as_json: bool, **values
     options = validated(ReadOptions, terminal.given(ReadOptions, values))
     rankings = read_file(file, options=options).rankings
     held_out = read_file(test, options=options).rankings if test else None
-    with terminal.progress_bar() as progress:
-        job = Job(progress, params.threads, load_rankings=lambda: rankings, test=held_out)
-        outcome = kind.run(params, job)
-    if as_json:
-        terminal.print_json(outcome.result)
-        return
-    terminal.print_text(f"{kind.headline(outcome.result)}\n")
-    terminal.print_tables(table for table in kind.tables(outcome) if not table.folded)
-    terminal.print_text(f"Computed in {outcome.result['seconds']:.3g} s.")
+    terminal.compute(kind, params, Job(load_rankings=lambda: rankings, test=held_out), as_json)
 
 
 def _model_command(kind: Kind[Any]) -> click.Command:

@@ -88,7 +88,7 @@ def test_a_live_lease_is_left_alone(user, worker):
 def test_a_crashed_run_rests_before_it_is_tried_again(user, worker):
     launch(user, "toy", {})
     claim(worker)
-    queue.release(Run.objects.all(), crashed=True)
+    queue.release(Run.objects.all(), queue.WORKER_DIED)
     assert Run.objects.get().status == Status.QUEUED
     assert Run.objects.get().not_before > Run.objects.get().created + timedelta(seconds=0.9)
 
@@ -99,7 +99,7 @@ def test_a_run_fails_after_five_attempts(user, worker):
         assert stored(run).status == Status.QUEUED
         expire(claim(worker), worker)
     assert stored(run).status == Status.FAILED
-    assert "died 5 times" in stored(run).error
+    assert "tried 5 times. Its worker died" in stored(run).error
 
 
 def test_stopping_a_worker_costs_its_runs_no_attempt(user, worker):

@@ -1,0 +1,1 @@
+"""Studies, and the experiments that they make."""

@@ -1,0 +1,181 @@
+"""Any kind of run over a grid of its parameters."""
+
+import json
+import math
+from collections import defaultdict
+from itertools import product
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from pydantic import Field
+
+from experiments.display import Chart, Column, Table
+from experiments.kinds import find_kind, listed_kinds
+from experiments.kinds.base import Kind
+from experiments.models import Run
+from experiments.models.base import one_line
+from experiments.runs.forms import LaunchForm, PickingForm
+from experiments.runs.services import prepare
+from experiments.schemas import settings_of, to_json
+from experiments.studies.base import MOST_RUNS, Finding, Study, StudyParams
+from inference.errors import InputError
+
+MOST_COPIED_BYTES = 200 * 10**6
+
+
+class SweepParams(StudyParams):
+    kind: str
+    params: dict[str, Any] = Field(default={}, description="What all the runs have in common.")
+    grid: dict[str, list[Any]] = Field(
+        min_length=1, description="Values for each setting. The first is the charts' x axis."
+    )
+
+
+class Sweep(Study[SweepParams]):
+    name = "sweep"
+    title = "Sweep"
+    summary = (
+        "Run any analysis for each value of a setting, such as a poset's probability against phi, "
+        "or the held-out score against the number of groups."
+    )
+    Params = SweepParams
+
+    def plan(self, user: User, params: SweepParams) -> list[Run]:
+        count = math.prod(map(len, params.grid.values()))
+        if not 0 < count <= MOST_RUNS:
+            raise InputError(f"The grid has {count:,} points; it may have 1 to {MOST_RUNS:,}.")
+        runs: list[Run] = []
+        for values in product(*params.grid.values()):
+            point = dict(zip(params.grid, values, strict=True))
+            run = prepare(user, params.kind, params.params | point)
+            if not runs and count * len(to_json(run.params)) > MOST_COPIED_BYTES:
+                raise InputError(
+                    "Each run keeps its own inputs, and these would pass 200 MB in all."
+                )
+            run.point, run.name = point, one_line(f"{run.name}: {_label(point)}")
+            runs.append(run)
+        return runs
+
+    def subject(self, params: SweepParams, runs: list[Run]) -> str:
+        return f"{find_kind(params.kind).title} against {' and '.join(params.grid)}"
+
+    def charts(self, params: SweepParams, findings: list[Finding]) -> list[Chart]:
+        across, *others = params.grid
+        lines = defaultdict(list)
+        for finding in findings:
+            lines[_label({name: finding.point[name] for name in others})].append(finding)
+        x_title = _titles(params)[across]
+        return [
+            Chart(
+                key,
+                f"{title} against {x_title}",
+                [_line(label, line, across, key) for label, line in lines.items()],
+                {
+                    "xaxis": {"title": {"text": x_title}},
+                    "yaxis": {"title": {"text": title}},
+                    "showlegend": bool(others),
+                    "meta": {"links": True},
+                },
+            )
+            for key, title in _measured(params, findings).items()
+        ]
+
+    def tables(self, params: SweepParams, findings: list[Finding]) -> list[Table]:
+        measured = _measured(params, findings)
+        columns = [Column(title) for title in _titles(params).values()]
+        columns += [Column(title, ",.7g") for title in measured.values()]
+        rows = [
+            [
+                *map(_text, each.point.values()),
+                *(_value(each, key) for key in measured),
+                each.headline,
+            ]
+            for each in findings
+        ]
+        return [Table("sweep", "Results", [*columns, Column("Result")], rows)]
+
+    def form(self, request: HttpRequest) -> PickingForm:
+        return SweepForm(find_kind(request.GET.get("kind") or listed_kinds()[0].name), request)
+
+
+def _text(value: Any) -> str:
+    return one_line(value if isinstance(value, str) else to_json(value), 60)
+
+
+def _label(point: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {_text(value)}" for name, value in point.items())
+
+
+def _titles(params: SweepParams) -> dict[str, str]:
+    known = {setting.name: setting.title for setting in settings_of(find_kind(params.kind).Params)}
+    return {name: known.get(name, name) for name in params.grid}
+
+
+def _measured(params: SweepParams, findings: list[Finding]) -> dict[str, str]:
+    """Return the titles of the measures that some run has, and of the time."""
+    found = {key for each in findings for key, value in each.measures.items() if value is not None}
+    titles = find_kind(params.kind).measures
+    return {key: titles[key] for key in titles if key in found} | {"seconds": "Seconds"}
+
+
+def _value(finding: Finding, key: str) -> Any:
+    return finding.seconds if key == "seconds" else finding.measures.get(key)
+
+
+def _line(label: str, findings: list[Finding], across: str, key: str) -> dict[str, Any]:
+    numeric = all(type(finding.point[across]) in (int, float) for finding in findings)
+    if numeric:
+        findings = sorted(findings, key=lambda finding: finding.point[across])
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": label,
+        "x": [each.point[across] if numeric else _text(each.point[across]) for each in findings],
+        "y": [None if finding.timed_out else _value(finding, key) for finding in findings],
+        "text": [finding.headline for finding in findings],
+        "customdata": [finding.link for finding in findings],
+    }
+
+
+class SweepForm(LaunchForm):
+    """A kind's launch form, with one or two of its settings to vary."""
+
+    def __init__(self, kind: Kind[Any], request: HttpRequest) -> None:
+        super().__init__(kind, request)
+        self.kind = kind
+        plain = [each for each in self.settings if not each.picks and each.type is not list]
+        choices = [(setting.name, setting.title) for setting in plain]
+        for setting in plain:
+            self.fields[setting.name].required = False
+        quick = next(iter(kind.sweep.items()), ("seed", [1, 2, 3]))
+        hint = "Separated by commas. They replace that setting's own value."
+        self.fields = {
+            "vary": forms.ChoiceField(label="Vary", choices=choices, initial=quick[0]),
+            "over": forms.CharField(
+                label="Over the values", initial=", ".join(map(str, quick[1])), help_text=hint
+            ),
+            **self.fields,
+            "vary2": forms.ChoiceField(
+                label="Also vary", choices=[("", "Nothing"), *choices], required=False
+            ),
+            "over2": forms.CharField(label="Over the values", required=False, help_text=hint),
+        }
+        self.folded |= {"vary2", "over2"}
+
+    def values(self) -> dict[str, Any]:
+        values = super().values()
+        axes = [(values.pop(f"vary{n}", ""), values.pop(f"over{n}", "")) for n in ("", "2")]
+        grid = {name: _parse_values(text) for name, text in axes if name}
+        return {"kind": self.kind.name, "params": values, "grid": grid}
+
+
+def _parse_values(text: str) -> list[Any]:
+    try:
+        return list(json.loads(f"[{text}]"))
+    except ValueError:  # words, or numbers such as .5, which the schema converts
+        return [word.strip() for word in text.split(",") if word.strip()]
+
+
+study = Sweep()

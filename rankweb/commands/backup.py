@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+from rankweb.store import open_store
+
+
+@click.command("backup")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def command(file: Path) -> None:
+    """Copy the whole store into FILE. The dashboard and its workers may keep running."""
+    open_store()
+    from experiments.backups import back_up
+
+    back_up(file)
+    click.echo(f"The store is saved in {file}. It holds every user's data: keep it private.")
