@@ -1,17 +1,38 @@
 """Posets, and their probability under repeated insertion models."""
 
+from inference.posets.answer import PosetProbability, explain, format_log
+from inference.posets.budget import DEFAULT_TIME_LIMIT, TimeLimitError
+from inference.posets.evidence import Marginals, conditional_probability, poset_marginals
+from inference.posets.outlook import Forecast, PosetProfile, poset_forecast, poset_profile
+from inference.posets.planner import METHODS, MethodName
 from inference.posets.poset import MAX_ITEMS, Poset
+from inference.posets.probability import poset_probability
 from inference.posets.recipe import PAPER_PHIS, PAPER_RECIPES, Recipe, random_poset, random_queries
 from inference.posets.text import format_poset, parse_poset
 
 __all__ = [
+    "DEFAULT_TIME_LIMIT",
     "MAX_ITEMS",
+    "METHODS",
     "PAPER_PHIS",
     "PAPER_RECIPES",
+    "Forecast",
+    "Marginals",
+    "MethodName",
     "Poset",
+    "PosetProbability",
+    "PosetProfile",
     "Recipe",
+    "TimeLimitError",
+    "conditional_probability",
+    "explain",
+    "format_log",
     "format_poset",
     "parse_poset",
+    "poset_forecast",
+    "poset_marginals",
+    "poset_probability",
+    "poset_profile",
     "random_poset",
     "random_queries",
 ]

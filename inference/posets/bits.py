@@ -1,0 +1,84 @@
+"""Sets of items as rows of 64-bit words, and a hash table of such rows."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+
+from inference.arrays import Indices, Ints
+from inference.compiled import kernel
+from inference.posets.arithmetic import at, inlined
+
+_MIX = -7046029254386353131  # 2^64 over the golden ratio
+
+
+def _count_ones(context: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+ones = intrinsic(_count_ones)
+
+
+@inlined
+def lowest(word: int) -> int:
+    """Return the place of the lowest set bit."""
+    place: int = ones((word & -word) - 1)
+    return place
+
+
+@inlined
+def holds(keys: Ints, row: int, item: int) -> bool:
+    return bool(keys[at(row), at(item >> 6)] >> (item & 63) & 1)
+
+
+@inlined
+def holds_any(keys: Ints, row: int, starts: Ints, lists: Ints, item: int) -> bool:
+    """Tell whether the set holds anything on the list of `item`."""
+    found = False
+    for entry in range(starts[at(item)], starts[at(item + 1)]):
+        found |= holds(keys, row, lists[at(entry)])
+    return found
+
+
+@inlined
+def toggle(keys: Ints, row: int, item: int) -> None:
+    keys[at(row), at(item >> 6)] ^= 1 << (item & 63)
+
+
+@inlined
+def copy_without(target: Ints, to: int, source: Ints, row: int, item: int) -> None:
+    for word in range(source.shape[1]):
+        target[at(to), word] = source[at(row), word]
+    toggle(target, to, item)
+
+
+@inlined
+def intern(keys: Ints, row: int, table: Indices, slots: int, first: int) -> int:
+    """Return the row from `first` on that equals `row`, after entering `row` if there is none.
+
+    Entries under `first` count as empty. `slots` is a power of two. Rows are compared in full.
+    """
+    mixed = 0
+    for word in range(keys.shape[1]):
+        mixed = (mixed ^ keys[at(row), word]) * _MIX
+        mixed ^= mixed >> 29
+    slot = (mixed * _MIX) >> 32 & (slots - 1)
+    while table[at(slot)] >= first:
+        other: int = table[at(slot)]
+        difference = 0
+        for word in range(keys.shape[1]):
+            difference |= keys[at(other), word] ^ keys[at(row), word]
+        if difference == 0:
+            return other
+        slot = (slot + 1) & (slots - 1)
+    table[at(slot)] = row
+    return row
+
+
+@kernel
+def full_set(size: int) -> Ints:
+    """Return the words of the set of all `size` items."""
+    words = np.zeros((size + 63) // 64, np.int64)
+    for item in range(size):
+        words[item >> 6] |= 1 << (item & 63)
+    return words

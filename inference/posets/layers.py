@@ -1,0 +1,264 @@
+"""One step of the pick sweep over sparse states, and of learning what each state is worth.
+
+A state is the set of items left. Its score is its weight so far times a guess h of the weight to
+come, where log h is the sum of `worth[x]` over the items left.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inference.arrays import Floats, Indices, Ints
+from inference.compiled import kernel
+from inference.posets.arithmetic import at, inlined
+from inference.posets.bits import copy_without, holds_any, intern, lowest, ones, toggle
+from inference.posets.lattice import Shape
+
+_IMPOSSIBLE = -40.0
+"""In learning, the log weight that stands for a pick that the model rules out."""
+
+
+class Layer(NamedTuple):
+    """The states kept after some number of picks."""
+
+    left: Ints
+    ready: Ints
+    """The items that may be picked next."""
+    log_weights: Floats
+
+
+@inlined
+def _count_picks(layer: Layer) -> int:
+    count = 0
+    for state in range(len(layer.ready)):
+        for word in range(layer.ready.shape[1]):
+            count += ones(layer.ready[state, word])
+    return count
+
+
+@inlined
+def _list_picks(layer: Layer, state: int, picks: Ints) -> int:
+    """Write each ready item and the number of items left before it; return how many there are."""
+    count = before = 0
+    for word in range(layer.left.shape[1]):
+        left, ready = layer.left[at(state), word], layer.ready[at(state), word]
+        while ready:
+            bit = ready & -ready
+            picks[at(count), 0], picks[at(count), 1] = (
+                64 * word + lowest(bit),
+                before + ones(left & (bit - 1)),
+            )
+            count += 1
+            ready ^= bit
+        before += ones(left)
+    return count
+
+
+@inlined
+def _log_guess(left: Ints, state: int, worth: Floats) -> float:
+    total = 0.0
+    for word in range(left.shape[1]):
+        bits = left[at(state), word]
+        while bits:
+            total += worth[at(64 * word + lowest(bits))]
+            bits &= bits - 1
+    return total
+
+
+@inlined
+def _slots_for(count: int) -> int:
+    slots = 4
+    while slots < 2 * count:
+        slots *= 2
+    return slots
+
+
+@kernel
+def advance(
+    layer: Layer, shape: Shape, log_chances: Floats, worth: Floats, width: int, offset: float
+) -> tuple[tuple[Ints, Ints, Floats], int, bool]:
+    """Make every pick, merge equal states, and keep about `width` of them without bias.
+
+    Returns the next layer's fields, the number of picks made, and whether nothing was dropped.
+    """
+    most = _count_picks(layer)
+    left, origins = (
+        np.empty((most + 1, layer.left.shape[1]), np.int64),
+        np.empty((most, 2), np.int64),
+    )
+    sums, table = np.empty((most, 3)), np.zeros(_slots_for(most), np.int32)
+    picks = np.empty((len(worth), 2), np.int64)
+    count = _merge_picks(layer, log_chances, worth, left, origins, sums, table, picks)
+    chances = np.empty(count)
+    _keep_chances(sums, width, chances)
+    kept = np.empty(min(count, width + 1), np.int64)
+    total = 0
+    for state in range(count):
+        offset += chances[state]
+        if offset >= 1 and total < len(kept):
+            kept[total] = state
+            total += 1
+            offset -= 1
+    words = left.shape[1]
+    after = Layer(
+        np.empty((total, words), np.int64), np.empty((total, words), np.int64), np.empty(total)
+    )
+    _gather(layer, shape, origins, sums, chances, kept, after)
+    return (after.left, after.ready, after.log_weights), most, count <= width
+
+
+@kernel(_nrt=False)
+def _merge_picks(
+    layer: Layer,
+    log_chances: Floats,
+    worth: Floats,
+    left: Ints,
+    origins: Ints,
+    sums: Floats,
+    table: Indices,
+    picks: Ints,
+) -> int:
+    """List the distinct successors, each with a log weight, a multiple of it, and its log guess."""
+    count = 0
+    for state in range(len(layer.left)):
+        guess = _log_guess(layer.left, state, worth)
+        for pick in range(_list_picks(layer, state, picks)):
+            item = picks[pick, 0]
+            log = layer.log_weights[state] + log_chances[at(item), at(picks[pick, 1])]
+            if log == -np.inf:
+                continue
+            copy_without(left, count + 1, layer.left, state, item)
+            found = at(intern(left, count + 1, table, len(table), 1) - 1)
+            if found == at(count):
+                origins[found, 0], origins[found, 1] = state, item
+                sums[found, 0], sums[found, 1], sums[found, 2] = log, 1.0, guess - worth[at(item)]
+                count += 1
+            elif log > sums[found, 0]:
+                sums[found, 0], sums[found, 1] = (
+                    log,
+                    1 + sums[found, 1] * np.exp(sums[found, 0] - log),
+                )
+            else:
+                sums[found, 1] += np.exp(log - sums[found, 0])
+    return count
+
+
+@kernel(_nrt=False, fastmath={"reassoc", "nsz"})
+def _keep_chances(sums: Floats, width: int, chances: Floats) -> None:
+    """Set each chance to min(1, score / c), with c such that they add up to `width`."""
+    count, best = len(chances), -np.inf
+    for state in range(count):
+        best = max(best, sums[state, 0] + sums[state, 2])
+    for state in range(count):
+        # The floor keeps every chance above 0, as the estimate needs.
+        chances[state] = sums[state, 1] * np.exp(
+            max(sums[state, 0] + sums[state, 2] - best, -600.0)
+        )
+    cutoff, certain = np.inf if count > width else 0.0, -1
+    while cutoff:
+        above, rest = 0, 0.0
+        for state in range(count):
+            above += chances[state] >= cutoff
+            rest += chances[state] if chances[state] < cutoff else 0.0
+        if above <= certain or above >= width:
+            break
+        cutoff, certain = rest / (width - above), above
+    for state in range(count):
+        chances[state] = min(chances[state] / cutoff, 1.0)
+
+
+@kernel(_nrt=False)
+def _gather(
+    layer: Layer,
+    shape: Shape,
+    origins: Ints,
+    sums: Floats,
+    chances: Floats,
+    kept: Ints,
+    after: Layer,
+) -> None:
+    for index in range(len(after.left)):
+        state = kept[index]
+        parent, item = origins[state, 0], origins[state, 1]
+        after.log_weights[index] = sums[state, 0] + np.log(sums[state, 1] / chances[state])
+        copy_without(after.left, index, layer.left, parent, item)
+        copy_without(after.ready, index, layer.ready, parent, item)
+        for entry in range(shape.below_starts[item], shape.below_starts[item + 1]):
+            if not holds_any(
+                after.left, index, shape.above_starts, shape.above, shape.below[entry]
+            ):
+                toggle(after.ready, index, shape.below[entry])
+
+
+@kernel
+def lookahead(layer: Layer, log_chances: Floats, worth: Floats) -> Floats:
+    """Return for each state how far the guess one pick later exceeds the same guess made now."""
+    gains, picks, terms = (
+        np.empty(len(layer.left)),
+        np.empty((len(worth), 2), np.int64),
+        np.empty(len(worth)),
+    )
+    for state in range(len(gains)):
+        count, best, total = _list_picks(layer, state, picks), -np.inf, 0.0
+        for pick in range(count):
+            log = log_chances[at(picks[pick, 0]), at(picks[pick, 1])]
+            terms[pick] = (log if log > -np.inf else _IMPOSSIBLE) - worth[at(picks[pick, 0])]
+            best = max(best, terms[pick])
+        for pick in range(count):
+            total += np.exp(terms[pick] - best) if terms[pick] > best - 12 else 0.0
+        gains[state] = best + np.log(total)
+    return gains
+
+
+@kernel
+def moments(left: Ints, size: int, values: Floats) -> tuple[Ints, Floats, Floats]:
+    """Return the items left in some states but not all, their scatter, and that with `values`."""
+    states, words = len(left), len(left) // 64 + 1
+    columns, counts, sums = np.zeros((size, words), np.int64), np.zeros(size), np.zeros(size)
+    for state in range(states):
+        for word in range(left.shape[1]):
+            bits = left[state, word]
+            while bits:
+                item = at(64 * word + lowest(bits))
+                columns[item, state >> 6] |= 1 << (state & 63)
+                counts[item] += 1
+                sums[item] += values[state]
+                bits &= bits - 1
+    varying, count = np.zeros(size, np.int64), 0
+    for index in range(size):
+        varying[count] = index
+        count += 0 < counts[index] < states
+    scatter, joint = np.zeros((count, count)), np.zeros(count)
+    for row in range(count):
+        a = at(varying[row])
+        joint[row] = sums[a]
+        for column in range(row + 1):
+            b, both = at(varying[column]), 0
+            for word in range(words):
+                both += ones(columns[a, word] & columns[b, word])
+            scatter[row, column] = scatter[column, row] = both - counts[a] * counts[b] / states
+    return varying[:count], scatter, joint
+
+
+@kernel
+def links(layer: Layer, after: Ints, log_chances: Floats) -> tuple[Ints, Floats]:
+    """Return the picks into kept states as (state, item, successor), and their log weights."""
+    most, spare = _count_picks(layer), len(after) + 1
+    keys, table = (
+        np.empty((spare + 1, after.shape[1]), np.int64),
+        np.zeros(_slots_for(spare), np.int32),
+    )
+    for state in range(1, spare):
+        for word in range(after.shape[1]):
+            keys[state, word] = after[state - 1, word]
+        intern(keys, state, table, len(table), 1)
+    found, logs, count = np.empty((most, 3), np.int64), np.empty(most), 0
+    picks = np.empty((len(log_chances), 2), np.int64)
+    for state in range(len(layer.left)):
+        for pick in range(_list_picks(layer, state, picks)):
+            copy_without(keys, spare, layer.left, state, picks[pick, 0])
+            successor = intern(keys, spare, table, len(table), 1)
+            found[count, 0], found[count, 1], found[count, 2] = state, picks[pick, 0], successor - 1
+            logs[count] = layer.log_weights[state] + log_chances[picks[pick, 0], picks[pick, 1]]
+            count += successor != spare
+    return found[:count], logs[:count]

@@ -1,0 +1,148 @@
+"""The pick sweep over sparse states, steered by a learned guess of the weight to come.
+
+Long jobs are generators that pause after each step, so that many can share the pool and be stopped.
+"""
+
+import math
+from collections.abc import Generator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from inference.arrays import Floats, Ints
+from inference.compiled import clock
+from inference.posets.bits import full_set, toggle
+from inference.posets.budget import Budget
+from inference.posets.lattice import Shape, shape_of
+from inference.posets.layers import Layer, advance, lookahead, moments
+from inference.posets.models import Model, log_factorials, log_pick_chances
+from inference.posets.reductions import Knot
+
+Outcome = TypeVar("Outcome")
+Job = Generator[None, None, Outcome]
+
+_RIDGE = 0.3
+_TURN_SECONDS = 0.25
+
+
+class Run(NamedTuple):
+    log: float
+    """The log of an unbiased estimate of the probability."""
+    exact: bool
+    layers: list[Layer]
+
+
+class SparseSweep:
+    """One knot swept in one direction, with what has been learned about it."""
+
+    def __init__(self, knot: Knot, model: Model, mirrored: bool = False) -> None:
+        self.size, self.mirrored = knot.size, mirrored
+        knot = knot.mirrored() if mirrored else knot
+        # Under Mallows the order within a run of free items is independent of all else, so each
+        # run becomes a chain, and the result is divided by the chance of that chain.
+        self.runs = free_runs(knot) if model.mallows else []
+        chains = np.array([pair for run in self.runs for pair in pairwise(run)], np.int64)
+        edges = np.concatenate([knot.edges, chains.reshape(-1, 2)])
+        self.shape = Shape(*shape_of(self.size, edges, 0.0))
+        self.log_chances = log_pick_chances(self.size, model)
+        largest = self.log_chances.max(axis=1)
+        self.log_chances -= largest[:, None]
+        factorials = log_factorials(self.size, model.phi)
+        self._log_factor = float(largest.sum() + sum(factorials[len(run)] for run in self.runs))
+        self._worth = np.zeros((self.size + 1, self.size))
+        self._heat = 1.0
+
+    def run(self, width: int, rng: np.random.Generator, record: bool = False) -> Job[Run]:
+        """Sweep once, keeping about `width` states at each step."""
+        return self._sweep(self.log_chances, width, rng, record)
+
+    def whole(self, width: int) -> Job[Run | None]:
+        """Sweep with every state kept, or give up when a step has over `width`."""
+        layers = [self._first_layer()]
+        for worth in self._worth[1:]:
+            fields, _, complete = advance(
+                layers[-1], self.shape, self.log_chances, worth, width, 0.5
+            )
+            if not complete:
+                return None
+            layers.append(Layer(*fields))
+            yield
+        return Run(self._log_total(layers[-1]), True, layers)
+
+    def picks_per_state(self) -> Job[float]:
+        """Return how many picks a sweep makes for each unit of width, from a narrow trial."""
+        layer, total = self._first_layer(), 0.0
+        for worth in self._worth[1:]:
+            fields, picks, _ = advance(layer, self.shape, 0.1 * self.log_chances, worth, 16, 0.5)
+            total += picks / max(len(layer.left), 1)
+            layer = Layer(*fields)
+            yield
+        return max(total, self.size)
+
+    def train(self, heats: Sequence[float], width: int, rng: np.random.Generator) -> Job[None]:
+        """Learn from one pilot sweep for each power of the model's chances; the last must be 1."""
+        for heat in heats:
+            self._worth *= heat / self._heat
+            self._heat = heat
+            log_chances = heat * self.log_chances
+            pilot = yield from self._sweep(log_chances, width, rng, record=True)
+            for step in reversed(range(1, min(len(pilot.layers), self.size))):
+                self._learn(step, pilot.layers[step], log_chances)
+                yield
+
+    def _learn(self, step: int, layer: Layer, log_chances: Floats) -> None:
+        """Regress the weight to come on the items left, shrinking to the next step's guess."""
+        self._worth[step] = later = self._worth[step + 1]
+        if len(layer.left) > 1:
+            gains = lookahead(layer, log_chances, later)
+            items, scatter, joint = moments(layer.left, self.size, gains - gains.mean())
+            scatter.flat[:: len(items) + 1] += _RIDGE
+            self._worth[step, items] += np.linalg.solve(scatter, joint)
+
+    def _sweep(
+        self, log_chances: Floats, width: int, rng: np.random.Generator, record: bool
+    ) -> Job[Run]:
+        layer, exact = self._first_layer(), True
+        layers = [layer]
+        for worth, offset in zip(self._worth[1:], rng.random(self.size).tolist(), strict=True):
+            fields, _, complete = advance(layer, self.shape, log_chances, worth, width, offset)
+            layer, exact = Layer(*fields), exact and complete
+            if record:
+                layers.append(layer)
+            yield
+        return Run(self._log_total(layer), exact, layers)
+
+    def _first_layer(self) -> Layer:
+        left = full_set(self.size)[None]
+        ready: Ints = left.copy()
+        for item in set(self.shape.below.tolist()):
+            toggle(ready, 0, item)
+        return Layer(left, ready, np.zeros(1))
+
+    def _log_total(self, last: Layer) -> float:
+        return float(last.log_weights[0]) + self._log_factor if len(last.left) else -math.inf
+
+
+def free_runs(knot: Knot) -> list[range]:
+    """Return the runs of two or more neighbours in the reference that are in no relation."""
+    related = [-1, *sorted(set(knot.edges.ravel().tolist())), knot.size]
+    return [range(a + 1, b) for a, b in pairwise(related) if b - a > 2]
+
+
+def finish(jobs: Sequence[Job[Outcome]], budget: Budget, until: float, stage: str) -> list[Outcome]:
+    """Run jobs on the pool; return the outcomes of those that end by the clock's `until`."""
+    outcomes: dict[int, Outcome] = {}
+
+    def take_turn(index: int) -> None:
+        try:
+            while clock() < pause:
+                next(jobs[index])
+        except StopIteration as stop:
+            outcomes[index] = stop.value
+
+    while len(outcomes) < len(jobs) and clock() < until:
+        pause = min(clock() + _TURN_SECONDS, until)
+        budget.pool.map(take_turn, [index for index in range(len(jobs)) if index not in outcomes])
+        budget.report((clock() - budget.started) / budget.time_limit, stage)
+    return [outcomes[index] for index in sorted(outcomes)]
