@@ -27,9 +27,9 @@ _FOLLOWERS = {"\n": "0\n", "0": "0=-\n", "=": "0", "-": "0-\n"}
 def looks_like_blt(text: str) -> bool:
     """Tell whether the text starts with `candidates seats` and goes on with ballots."""
     start = text[:100_000]
-    if head := _HEAD.match(start):
-        first_ballots = "\n".join(start[head.end() :].split("\n", 20)[:20])
-        return bool(_BALLOT.search(first_ballots))
+    head = _HEAD.match(start)
+    if head and _BALLOT.search("\n".join(start[head.end() :].split("\n", 20)[:20])):
+        return True
     return _csv_head(text) is not None
 
 
@@ -45,10 +45,10 @@ def _csv_head(text: str) -> re.Match[str] | None:
 
 def read_blt(text: str, options: ReadOptions) -> Marks:
     """Read either form."""
-    if head := _HEAD.match(text):
-        return _read_plain(text, head, options)
     if head := _csv_head(text):
         return _read_csv(text, head)
+    if head := _HEAD.match(text):
+        return _read_plain(text, head, options)
     raise damaged(1, "a BLT file starts with the numbers of candidates and seats, as in '5 2'")
 
 
@@ -87,7 +87,7 @@ def _labels(text: str, size: int) -> list[str]:
     lines = [line for line in lines if _NUMBERED.match(line) or not line.startswith("#")]
     if len(lines) < size:
         words = re.findall(r'"[^"]*"|\S+', " ".join(lines))
-        if len(lines) == 1 or all(word.startswith('"') for word in words):
+        if (len(lines) == 1 and len(words) == size + 1) or all('"' in word for word in words):
             lines = words
     return [_label(line) for line in lines]
 

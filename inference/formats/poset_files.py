@@ -50,7 +50,7 @@ def _read(data: bytes) -> Poset:
         split = sum(bool(re.search(r"\S *[,;\t] *\S", line)) for line in lines)
         chains = sum(">" in line or "<" in line for line in lines)
         spaced = sum(bool(re.fullmatch(r"\s*\S+(?: +\S+| [\d ]+)\s*", line)) for line in lines)
-        if (chains and chains >= split) or not (split or spaced):
+        if (chains and chains >= split) or not (split or spaced or lines[0].isdecimal()):
             return parse_poset(text.replace("->", ">") if '"' not in text else text)
         cells = cells_from_text(plain, None if split else " ")[0]
     return _from_matrix(cells) or _from_rows(cells)
@@ -90,6 +90,8 @@ def _from_rows(cells: Cells) -> Poset:
     for start, (_, names) in enumerate(rows[:10]):
         below = {cell for _, row in rows[start + 1 :] for cell in row if cell}
         if columns := _header(names, below):
+            if (longer := cells.codes[start:, cells.widths[start] :].any(axis=1)).any():
+                raise damaged(cells.lines[start:][longer][0], "the row is longer than the header")
             return _from_edges(
                 [(line, [row[k] for k in columns]) for line, row in rows[start + 1 :]]
             )

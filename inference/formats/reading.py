@@ -1,7 +1,5 @@
 """Reading a ranking file of any format."""
 
-import re
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,7 @@ from inference.formats.options import Format, ReadOptions
 from inference.formats.tables.cells import NoRankingsError, cells_from_text
 from inference.formats.tables.layouts import read_table
 from inference.formats.tables.workbook import Workbook, looks_like_workbook
-from inference.formats.text import Source, decode, load, quoted
+from inference.formats.text import Source, decode, load, near_duplicates, quoted
 from inference.rankings import Question, Rankings
 
 _SUFFIXES: dict[str, Format] = {"blt": "blt", "abif": "abif"}
@@ -57,7 +55,7 @@ def read_file(source: Source, name: str = "", options: ReadOptions | None = None
         "complete": rankings.complete,
         "repairs": repairs,
         "examples": _examples(rankings),
-        "notes": marks.notes + _near_duplicates(rankings.items),
+        "notes": marks.notes + near_duplicates(rankings.items),
     }
     return Reading(rankings, report)
 
@@ -158,14 +156,3 @@ def _tie_in_words(place: list[str]) -> str:
     if len(place) > 4:
         return f"{place[0]}, {place[1]} and {len(place) - 2:,} others (tied)"
     return " and ".join(place) + (" (tied)" if len(place) > 1 else "")
-
-
-def _near_duplicates(items: tuple[str, ...]) -> list[str]:
-    spellings = defaultdict(list)
-    for item in items:
-        spellings[re.sub(r"[\s'\u2019\"_]|(?<!\d)[.,-]|[.,]$", "", item.casefold())].append(item)
-    return [
-        f"{' and '.join(map(quoted, alike[:4]))} are spelled almost alike, and were kept apart."
-        for alike in spellings.values()
-        if len(alike) > 1
-    ][:10]

@@ -2,9 +2,10 @@
 
 import io
 import json
+import logging
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,7 +15,10 @@ from inference.formats.limits import check_size
 Source = bytes | Path | str
 
 _BREAKS = re.compile(r"\s*[\x00-\x1f\x7f\x85\u2028\u2029]+\s*")
+_SPELLING = re.compile(r"[\s'\u2019\"_]|(?<!\d)[.,-]|[.,]$")
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its warning becomes our error
 
 
 def load(source: Source) -> bytes:
@@ -83,3 +87,15 @@ def last_line(text: str) -> int:
 def lines_of(text: str) -> Iterator[str]:
     """Yield the lines with their ends, without holding them all."""
     return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="\n")
+
+
+def near_duplicates(labels: Iterable[str]) -> list[str]:
+    """Return notes on labels that differ only in letter case, spaces or punctuation."""
+    spellings = defaultdict(list)
+    for label in labels:
+        spellings[_SPELLING.sub("", unicodedata.normalize("NFKC", label).casefold())].append(label)
+    return [
+        f"{' and '.join(map(quoted, alike[:4]))} are spelled almost alike, and were kept apart."
+        for alike in spellings.values()
+        if len(alike) > 1
+    ][:10]

@@ -132,7 +132,8 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             _check_quotes(list(spanned), delimiter, line)
         if row and row[0] == _END:
             return
-        yield line, row
+        if len(row) != 1 or not row[0].startswith(("# ", "```")):
+            yield line, row
         line = reader.line_num + 1
 
 

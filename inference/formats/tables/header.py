@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,8 @@ class Column:
     """The question's wording."""
     helper: bool = False
     """Whether a survey tool added it for free text or the order of display."""
+    text: str = ""
+    """The name as written, which another column may share."""
 
 
 def find_header(cells: Cells, line: int | None) -> range:
@@ -173,7 +175,7 @@ def describe_columns(cells: Cells, header: range) -> list[Column]:
         columns = _from_spans(rows[-2], rows[-1])
     names = distinct(column.name or f"column {k + 1}" for k, column in enumerate(columns))
     return [
-        Column(name, column.label, column.question, column.prompt, column.helper)
+        replace(column, name=name, text=column.name)
         for name, column in zip(names, columns, strict=True)
     ]
 
@@ -208,6 +210,7 @@ def _from_one_row(names: list[str]) -> list[Column]:
 def _from_codes(codes: list[str], texts: list[str]) -> list[Column]:
     """Qualtrics: `Q3_1` over `Question text - Item`."""
     columns = []
+    texts = [text.replace(" \u2013 ", " - ") for text in texts]
     for code, text in zip(codes, texts, strict=True):
         stem = re.fullmatch(r"(.+?)[_ ]\d+(?:[_ ]\d+)?([_ ]RANK)?", code, re.IGNORECASE)
         prompt, _, label = text.rpartition(" - ")

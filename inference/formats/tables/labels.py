@@ -10,6 +10,7 @@ from inference.formats.limits import check_size
 from inference.formats.marks import OVERVOTE
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.table import Table
+from inference.formats.text import quoted
 
 BLANK = -2
 
@@ -23,23 +24,32 @@ def in_natural_order(labels: Iterable[str]) -> list[str]:
 
 
 def items_in(
-    table: Table, codes: Indices, blanks: frozenset[str] = frozenset()
+    table: Table, columns: list[int], blanks: frozenset[str] = frozenset()
 ) -> tuple[tuple[str, ...], Indices]:
-    """Return the items that some cells name, and each cell as an item, `BLANK` or `OVERVOTE`."""
+    """Return the items that some columns name, and each cell as an item, `BLANK` or `OVERVOTE`."""
+    codes = table.codes[:, columns]
     markers = dict.fromkeys(table.blanks | blanks, BLANK) | dict.fromkeys(known.OVERVOTES, OVERVOTE)
     texts = [table.words[code] for code in table.present(codes)]
     labels = {text: text for text in texts if text.lower() not in markers}
     check_size(len(labels), "items")
-    if all(re.fullmatch(r"[0-9]+(?:[.,]0+)?", text) for text in labels):
+    if any(text.lower() in known.FORMULA_ERRORS for text in labels):
+        failed = table.convert(codes, lambda text: text.lower() in known.FORMULA_ERRORS, np.bool_)
+        table.refuse(failed, columns, "is a formula's error, and not an item")
+    numbers = {text: known.number_in(text) for text in labels}
+    words = [text for text, number in numbers.items() if not number.is_integer()]
+    if len(words) <= min(2, len(labels) // 4) and not any(numbers[t] > 0 for t in words):
         # A column with gaps is often saved as 1.0 beside another's 1.
-        labels = {text: re.split("[.,]", text)[0] for text in labels}
+        odd = (t for t, n in numbers.items() if n.is_integer() and not re.fullmatch("[0-9]+", t))
+        labels |= {
+            text: f"{numbers[text]:.0f}"
+            for text in odd
+            if numbers[text] < 1000 or text[-2:] == ".0"
+        }
+        table.notes += [f"{quoted(text)} was read as an item, among numbers." for text in words]
     items = in_natural_order(set(labels.values()))
     index = {item: number for number, item in enumerate(items)}
-    picks = table.convert(
-        codes,
-        lambda text: index[labels[text]] if text in labels else markers[text.lower()],
-        np.int32,
-    )
+    meanings = {text: index[label] for text, label in labels.items()}
+    picks = table.convert(codes, lambda t: meanings.get(t, markers.get(t.lower())), np.int32)
     return tuple(items), picks
 
 

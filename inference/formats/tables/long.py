@@ -1,5 +1,6 @@
 """Long tables: a row for each judge and item."""
 
+from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,9 @@ from inference.formats.marks import Marks
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.labels import BLANK, items_in
 from inference.formats.tables.places import marks_from_places, read_numbers
+from inference.formats.tables.ranks import shares_in
 from inference.formats.tables.table import Candidate, Table
-from inference.formats.text import quoted
+from inference.formats.text import near_duplicates, quoted
 from inference.rankings import Question
 
 _MOST_COLUMNS = 100
@@ -21,36 +23,55 @@ def find_long(table: Table) -> list[Candidate]:
     if len(table.columns) < 3 or (len(table.columns) > _MOST_COLUMNS and not table.options.layout):
         return []
     ranks = _rank_columns(table)
-    named = bool(ranks) and (bool(table.named(known.ITEMS)) or bool(table.named(known.JUDGES)))
     items = _item_columns(table, ranks)
+    named = bool(ranks) and bool(table.named(known.ITEMS | known.JUDGES))
     sure = named and any(_judge_columns(table, item, ranks) for item in items[:5])
+    if sure and all(table.numeric[item] for item in items):
+        # People also rank things called Team and Position.
+        numeric = [k for k, numbers in enumerate(table.numeric) if numbers]
+        sure = shares_in(table, [k for k in numeric if not known.names_id(table.name(k))])[0] < 0.9
+    elif named:
+        sure |= bool(set(items) & set(table.named(known.ITEMS)) and table.named(known.RANKS))
+        sure &= len(ranks) < 4 and not table.named(known.WINNERS)
     narrow = sum(map(bool, table.values)) <= 4 and any(table.numeric) and not all(table.numeric)
     if not (named or narrow or table.options.layout):
         return []
     return [Candidate("long", "", [*ranks, *items], sure, partial(_read, table))]
 
 
+def _plainly_named(table: Table, vocabulary: frozenset[str]) -> list[int]:
+    """Leave out columns such as `Rank 2` and `Item 3`, which are one of a series."""
+    uses = Counter(column.question for column in table.columns)
+    for k, column in enumerate(table.columns):
+        if table.values[k] and not table.numeric[k]:
+            del uses[column.question]
+    return [
+        k
+        for k in table.named(vocabulary)
+        if not any(word.isdigit() for word in known.words_of(table.name(k)))
+        and not known.rank_in(table.name(k))
+        and (not table.columns[k].question or uses[table.columns[k].question] < 3)
+    ]
+
+
 def _rank_columns(table: Table) -> list[int]:
-    for vocabulary in (known.RANKS | {"choice"}, known.SCORES):
-        found = [
-            k
-            for k in table.named(vocabulary)
-            if table.numeric[k]
-            and not table.columns[k].question
-            and not any(word.isdigit() for word in known.words_of(table.name(k)))
-            and not known.rank_in(table.name(k))
-            and "id" not in known.words_of(table.name(k))
-        ]
-        if found:
-            return found
-    return []
+    """An `order` beside a score may be the order of display, so then both are offered."""
+
+    def numeric(vocabulary: frozenset[str]) -> list[int]:
+        found = _plainly_named(table, vocabulary)
+        return [k for k in found if table.numeric[k] and "id" not in known.words_of(table.name(k))]
+
+    ranks, scores = numeric(known.RANKS), numeric(known.SCORES - {"time"})
+    if numeric(known.RANKS - {"order"}):
+        return ranks
+    return ranks + scores or numeric(frozenset({"choice"}))
 
 
 def _item_columns(table: Table, ranks: list[int]) -> list[int]:
     """Of several columns that describe the same items, as id and name do, keep the name."""
     judges = table.named(known.JUDGES)
     spare = [k for k, values in enumerate(table.values) if values and k not in ranks]
-    found = [k for k in table.named(known.ITEMS) if k in spare]
+    found = [k for k in _plainly_named(table, known.ITEMS) if k in spare]
     found = found or [k for k in spare if k not in judges and not table.numeric[k]]
     found = found or [k for k in spare if k not in judges]
     found = [k for k in found if _distinct(table, [k]) > 1] or found
@@ -82,6 +103,8 @@ def _judge_columns(table: Table, item: int, ranks: list[int]) -> list[int]:
 def _read(table: Table) -> Marks:
     ranks = _rank_columns(table)
     clean = [k for k in ranks if _all_places(table, k)] if len(ranks) > 1 else ranks
+    if clean and all((table.codes[:, k] == table.codes[:, clean[0]]).all() for k in clean):
+        clean = clean[:1]
     numeric = [k for k, numbers in enumerate(table.numeric) if numbers]
     rank = table.choose("rank_column", clean or ranks or numeric, "the rank or score of each item")
     item = table.choose("item_column", _item_columns(table, [rank, *ranks]), "the items")
@@ -93,12 +116,15 @@ def _read(table: Table) -> Marks:
         _check_judge(table, judge[0], item, rank)
     table.used |= {"Judge": judge, "Item": [item], "Rank": [rank]}
     numbers = read_numbers(table, [rank])[:, 0]
-    items, picks = items_in(table, table.codes[:, item])
+    items, cells = items_in(table, [item])
+    picks = cells[:, 0]
     given = ~np.isnan(numbers)
     no_item = given & (table.codes[:, item] == 0) & (numbers > 0)
     table.refuse(no_item, [rank], "is the rank of no item: that cell is empty")
     table.refuse(given & ~table.codes[:, judge].any(axis=1), [item], "has no judge in its row")
     row = table.groups(judge)
+    if not table.numeric[judge[0]] and row.max() < 10_000:
+        table.notes += near_duplicates(table.words[k] for k in table.present(table.codes[:, judge]))
     given &= picks != BLANK
     entries = row[given], picks[given], numbers[given]
     counts = _counts(table, row, [*judge, item, rank])

@@ -108,7 +108,7 @@ def _unnamed(table: Table) -> list[Candidate]:
 def read_orderings(table: Table, columns: list[int]) -> Marks:
     """Read the columns as first, second, third choice and so on."""
     codes = table.codes[:, columns]
-    items, picks = items_in(table, codes, _padding(table, codes))
+    items, picks = items_in(table, columns, _padding(table, codes))
     given = picks != BLANK
     steps = np.full(picks.shape, NEXT, dtype=np.int8)
     steps[:, 1:][~given[:, :-1]] = GAP

@@ -18,7 +18,7 @@ FIRST, SECOND, DRAW, UNPLAYED, UNKNOWN = range(5)
 
 _MOST_COLUMNS = 100
 _OUTCOMES = known.WINNERS | {"result", "outcome", "choice", "preference", "ftr"}
-_WINS = frozenset({"wins", "win", "won", "w", "votes", "count", "n"})
+_WINS = frozenset({"wins", "win", "won", "w", "winner", "votes", "count", "n"})
 _SIDES = [
     *(("home", "away"), ("left", "right"), ("white", "black"), ("first", "second")),
     *(("a", "b"), ("1", "2"), ("i", "j"), ("x", "y")),
@@ -43,7 +43,9 @@ def find_pairs(table: Table) -> list[Candidate]:
     sides = chosen or next(iter(_possible_sides(table)), [])
     if options.layout == "pairs" and not sides and len(table.columns) == 2:
         sides = [0, 1]
-    if not sides or (options.layout != "pairs" and len(table.columns) > 4):
+    if not sides:
+        return []
+    if options.layout != "pairs" and len(table.columns) > (2 if table.numeric[sides[0]] else 4):
         return []
     return [Candidate("pairs", "", sides, False, partial(_ask_winner, table, sides))]
 
@@ -105,34 +107,46 @@ def _possible_sides(table: Table) -> list[list[int]]:
 
 def _with_outcome(table: Table, sides: list[int]) -> Candidate | None:
     wanted = table.options.winner_column
-    for column in table.find(wanted) if wanted else table.named(_OUTCOMES):
-        if column in sides:
-            if wanted:
-                ordered = sorted(sides, key=lambda side: side != column)
-                return _candidate(table, sides, partial(_by_order, table, ordered))
-            continue
-        outcomes = _outcomes(table, sides, column, table.sample)
-        if wanted or (outcomes <= DRAW).sum() > (outcomes == UNKNOWN).sum():
-            return _candidate(table, [*sides, column], partial(_by_outcome, table, sides, column))
+    outcomes = table.find(wanted)[:1] if wanted else table.named(_OUTCOMES | {"wins"})
+    if wanted and outcomes[0] in sides:
+        ordered = sorted(sides, key=lambda side: side not in outcomes)
+        return _candidate(table, sides, partial(_by_order, table, ordered))
     marks = _marks_of(table, *sides)
-    for vocabulary in (_WINS, known.SCORES) if marks else ():
+    numbers = _number_columns(table, sides, marks) if marks and not wanted else []
+    for column in outcomes:
+        # `home_win` cannot tell a draw from a loss, so scores go first.
+        if column in sides or (numbers and marks and _side_of(table, column, marks) is not None):
+            continue
+        found = _outcomes(table, sides, column, table.sample)
+        if wanted or (found <= DRAW).sum() > (found == UNKNOWN).sum():
+            return _candidate(table, [*sides, column], partial(_by_outcome, table, sides, column))
+    read = partial(_by_numbers, table, sides, numbers)
+    return _candidate(table, sides + numbers, read) if numbers else None
+
+
+def _number_columns(table: Table, sides: list[int], marks: tuple[str, str]) -> list[int]:
+    """Return the columns of each side's wins or score, then any of draws."""
+    for vocabulary in (_WINS, known.SCORES):
         numbers = [k for k in table.named(vocabulary) if table.numeric[k] and k not in sides]
-        each = [[k for k in numbers if _side_of(table, k, marks or ("", "")) == s] for s in (0, 1)]
-        if len(each[0]) == len(each[1]) == 1:
-            draws = [k for k in table.named(known.DRAWS | {"t"}) if table.numeric[k]][:1]
-            columns = [*each[0], *each[1], *draws]
-            return _candidate(table, sides + columns, partial(_by_numbers, table, sides, columns))
-    return None
+        first, second = ([k for k in numbers if _side_of(table, k, marks) == s] for s in (0, 1))
+        if len(first) == len(second) == 1:
+            draws = [k for k in table.named(known.DRAWS | {"t"}) if table.numeric[k]]
+            return first + second + draws[:1]
+    return []
 
 
 def _outcomes(table: Table, sides: list[int], column: int, rows: slice) -> Ints:
     """The winner is given by name, or by side: `home`, `H`, `model_a`."""
     winners, first, second = table.codes[rows][:, [column, *sides]].T
-    marks = _marks_of(table, *sides) or ()
+    marks = _marks_of(table, *sides)
     meanings = dict.fromkeys(table.no_place, UNPLAYED) | dict.fromkeys(known.DRAWS | {"d"}, DRAW)
-    for side, mark in enumerate(marks):
+    for side, mark in enumerate(marks or ()):
         meanings |= dict.fromkeys([mark, mark[0], table.name(sides[side]).lower()], side)
     meanings |= _CHESS
+    if marks and (own := _side_of(table, column, marks)) is not None:
+        answers = dict.fromkeys(["1", "true", "yes"], own) | {"0.5": DRAW}
+        answers |= dict.fromkeys(["0", "false", "no"], 1 - own) | {"": UNPLAYED}
+        return table.convert(winners, lambda text: answers.get(text.lower(), UNKNOWN), np.int64)
 
     def meaning(text: str) -> int:
         return meanings.get(text.lower(), DRAW if text.lower().startswith("tie ") else UNKNOWN)
@@ -192,7 +206,7 @@ def _by_numbers(table: Table, sides: list[int], columns: list[int]) -> Marks:
 
 
 def _comparisons(table: Table, sides: list[int], rows: Ints, outcomes: Ints, counts: Ints) -> Marks:
-    items, pairs = items_in(table, table.codes[:, sides])
+    items, pairs = items_in(table, sides)
     played = outcomes != UNPLAYED
     wanted = np.isin(np.arange(len(pairs)), rows[played]) & (pairs >= 0).any(axis=1)
     table.refuse((pairs < 0) & wanted[:, None], sides, "names no item, so the row is no comparison")

@@ -59,7 +59,7 @@ def _best(table: Table, row: Ints, numbers: Floats, wording: str) -> str:
     if table.options.best or table.options.scale:
         return table.options.best or "low"
     head = row < row.min() + 5000
-    says_rank = known.mentions(wording, known.RANKS)
+    says_rank = known.mentions(wording, known.PLACES)
     says_score = known.mentions(wording, known.SCORES - {"time"}) and not says_rank
     counts_up = rank_shares(row[head], numbers[head])[0] >= 0.6
     if (says_rank or counts_up) and not says_score and not _ONE_IS_WORST.search(wording):

@@ -32,9 +32,9 @@ def find_ranks(table: Table) -> list[Candidate]:
             groups[column.question].append(k)
     # Items such as `Alien: Covenant` and `Alien: Romulus` look like a question of their own.
     together = _without_background(table, sorted(k for group in groups.values() for k in group))
-    if len(groups) > 1 and _shares(table, together)[0] >= 0.9:
+    if len(groups) > 1 and shares_in(table, together)[0] >= 0.9:
         spanned = {table.columns[column].question for column in together}
-        if len(spanned) > 1 and all(_shares(table, groups[name])[0] < 0.9 for name in spanned):
+        if len(spanned) > 1 and all(shares_in(table, groups[name])[0] < 0.9 for name in spanned):
             return _candidates(table, "", together)
     return [
         candidate
@@ -54,7 +54,8 @@ def _matrix_shares(numbers: Floats) -> tuple[float, float]:
     return rank_shares(row, numbers[row, column])
 
 
-def _shares(table: Table, columns: list[int]) -> tuple[float, float]:
+def shares_in(table: Table, columns: list[int]) -> tuple[float, float]:
+    """Return the `rank_shares` of some columns, each row taken as one ranking."""
     return _matrix_shares(_sample(table, columns))
 
 
@@ -75,14 +76,15 @@ def _without_background(table: Table, columns: list[int]) -> list[int]:
         given = numbers[column][(numbers[column] > 0) & ~np.isin(numbers[column], (99, 999))]
         return not len(given) or bool(np.median(given) <= len(columns))
 
+    filled = [k for k in filled if not background(k) or len(table.values[k]) > 1]
     ranged = [column for column in filled if in_range(column)]
     likely = [column for column in plain if in_range(column)]
     no_ids = [k for k in ranged if not background(k) or not known.names_id(table.columns[k].label)]
     no_counts = [k for k in no_ids if not known.names_count(table.columns[k].label)]
     options = [filled, ranged, no_ids, no_counts, plain, likely]
-    shares = [_shares(table, option)[0] for option in options]
+    shares = [shares_in(table, option)[0] for option in options]
     best = options[int(np.argmax(shares))] if max(shares) >= 0.6 else plain
-    if max(shares) < 0.6 and len(likely) > 1 and _shares(table, likely)[1] >= 0.9:
+    if max(shares) < 0.6 and len(likely) > 1 and shares_in(table, likely)[1] >= 0.9:
         best = likely
     complete = not np.isnan(_sample(table, best)).any()
     unused = [k for k in columns if not table.numeric[k] and not background(k) and not complete]
@@ -95,7 +97,7 @@ def _beside(column: int, others: list[int]) -> bool:
 
 def _blocks(table: Table, columns: list[int]) -> list[list[int]]:
     """Split columns that are no ranking together into runs that each are one, if there are any."""
-    if not 3 <= len(columns) <= _MOST_COLUMNS_TO_SEARCH or _shares(table, columns)[0] >= 0.6:
+    if not 3 <= len(columns) <= _MOST_COLUMNS_TO_SEARCH or shares_in(table, columns)[0] >= 0.6:
         return [columns]
     numbers = _sample(table, columns)[:100]
     blocks, start = [], 0
@@ -117,10 +119,11 @@ def _candidates(table: Table, name: str, columns: list[int]) -> list[Candidate]:
     stems = {re.sub(r"[0-9]+", "", label).lower() for label in labels}
     numbered = len(stems) == 1 and not known.mentions(next(iter(stems)), known.ITEMS)
     numbered &= all(re.fullmatch(r"\D{0,8}[0-9]{0,3}(?:_[0-9]+)?", label) for label in labels)
-    strict, loose = _shares(table, columns)
+    strict, loose = shares_in(table, columns)
     prompt = table.columns[columns[0]].prompt
-    sure = strict >= 0.6 or (loose >= 0.6 and known.mentions(prompt, known.RANKS))
-    sure |= bool(table.options.scale)
+    sure = strict >= 0.6 or (loose >= 0.6 and known.mentions(prompt, known.PLACES))
+    # Ticked boxes are saved as ones, and a lone tick passes for a rank.
+    sure = (sure and bool((_sample(table, columns) > 1).any())) or bool(table.options.scale)
     read = partial(_read_ranks, table, columns)
     worded = any(
         not text[-1].isdigit()
@@ -143,7 +146,7 @@ def _read_ranks(table: Table, columns: list[int]) -> Marks:
     row, column = np.nonzero(~np.isnan(numbers))
     headers = [table.columns[k] for k in columns]
     one_question = len({header.question for header in headers}) == 1
-    items = distinct(header.label if one_question else header.name for header in headers)
+    items = distinct(header.label if one_question else header.text for header in headers)
     common = set.intersection(*(set(known.words_of(header.name)) for header in headers))
     cells = [text for k in columns[:50] for text in table.values[k] if not text[-1].isdigit()]
     wording = " ; ".join([headers[0].prompt, *sorted(common), *dict.fromkeys(cells)])

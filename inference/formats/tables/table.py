@@ -23,6 +23,7 @@ from inference.formats.text import damaged, distinct, quoted
 from inference.rankings import Question
 
 _SAMPLE = 400
+_REMARK = re.compile(r"(?:source|notes?|exported|generated)\b.*[ :]", re.IGNORECASE)
 _SUMMARY_ROW = re.compile(r"(?:grand )?(?:totals?|sum|average|mean)(?: rank)?:?", re.IGNORECASE)
 
 
@@ -206,7 +207,8 @@ class Table:
         With `ask`, a spare column of numbers under an unknown name is not passed over.
         """
         spare = sorted(set(range(len(self.columns))) - set(taken))
-        named = [k for k in spare if known.names_count(self.columns[k].label) and self.numeric[k]]
+        named = [k for k in spare if known.names_count(self.columns[k].label)]
+        named = [k for k in named if any(text[0].isdigit() for text in self.values[k])]
         wanted = self.options.count_column
         if wanted is None and (len(named) > 1 or (ask and not named)):
             doubtful = named or self._possible_counts(taken, spare)
@@ -232,6 +234,7 @@ class Table:
         explained = known.mentions(label, known.BACKGROUND - {"total"}) or (
             known.names_id(label) and label and label.lower() not in ("number", "num", "#")
         )
+        explained = explained or bool(self.options.columns and label)
         whole = all(text.isdecimal() for text in values)
         return filled if whole and not explained and not self.numbers_rows(filled[0]) else []
 
@@ -271,13 +274,26 @@ def table_from(cells: Cells, options: ReadOptions) -> Table:
         if again.any() and not again.all() and not numbered:
             notes.append(f"The header comes again on line {lines[again][0]}, and was passed over.")
             codes, lines = codes[~again], lines[~again]
-    for _ in range(2):
-        lead = next((code for code in codes[-1] if cells.words[code][-1:] not in "0123456789"), 0)
-        if _SUMMARY_ROW.fullmatch(cells.words[lead]) and (codes == lead).sum() == 1 < len(codes):
-            notes.append(f"Line {lines[-1]} sums up the rows above it, and was passed over.")
+    dashes = [code for code in set(codes[0].tolist()) if code]
+    ruled = len(codes) > 1 and not any(cells.words[code].strip("-") for code in dashes)
+    if header and ruled and not np.isin(codes[1:], dashes).any():
+        codes, lines = codes[1:], lines[1:]
+    for _ in range(5):
+        if len(codes) > 1 and _is_footer(cells.words, codes, lines):
+            notes.append(f"Line {lines[-1]} is a total or a footnote, and was passed over.")
             codes, lines = codes[:-1], lines[:-1]
     header_line = int(cells.lines[header.start]) if header else 0
     return Table(cells.words, codes, lines, columns, header_line, options, notes)
+
+
+def _is_footer(words: list[str], codes: Indices, lines: Indices) -> bool:
+    """Tell whether the last row is a total, or a remark that stands apart from the data."""
+    filled = codes[-1][codes[-1] != 0]
+    lead = next((code for code in filled if math.isnan(known.number_in(words[code]))), 0)
+    apart = lines[-1] - lines[-2] > 1 and " " in words[lead] and not re.search("[>;]", words[lead])
+    remark = len(filled) == 1 < codes.shape[1] and (apart or bool(_REMARK.match(words[lead])))
+    found = remark or bool(_SUMMARY_ROW.fullmatch(words[lead]))
+    return found and np.count_nonzero(codes == lead) == 1
 
 
 def _fit_header(cells: Cells, header: range, columns: list[Column]) -> list[Column]:

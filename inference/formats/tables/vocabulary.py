@@ -19,10 +19,9 @@ ITEMS = _set(
     "item candidate option alternative object product driver horse runner rider athlete team "
     "player competitor entrant course project movie film song brand school programme program"
 )
-RANKS = _set(
-    "rank ranks ranked ranking position pos place placing placement pref preference order "
-    "priority finish rang platz"
-)
+PLACES = _set("rank ranks ranked ranking position pos place placing placement finish rang platz")
+"""Words that say that 1 is best. A preference or a priority may also be the higher the better."""
+RANKS = PLACES | _set("pref preference order priority")
 SCORES = _set("score scores rating ratings rate points pts goals stars grade utility time")
 WINNERS = _set("winner winning won win top preferred better chosen selected victor")
 LOSERS = _set("loser losing lost lose bottom worse rejected defeated unchosen")
@@ -55,6 +54,7 @@ BLANKS = frozenset(
         "-999",
     }
 )
+FORMULA_ERRORS = _set("#div/0! #ref! #value! #name? #num! #null! #spill! #calc!")
 OVERVOTES = frozenset({"overvote", "over vote", "overvoted"})
 PLACEHOLDERS = _set("na n/a nan null none blank")
 """Values that often stand for a blank, but may name an item."""
@@ -91,7 +91,8 @@ def words_of(name: str) -> tuple[str, ...]:
 def mentions(name: str, vocabulary: frozenset[str]) -> bool:
     """Tell whether a name holds one of the words, alone or run together as in `raceid`."""
     return any(
-        word in vocabulary or re.sub(r"(?:id|name|number|order)$", "", word) in vocabulary
+        word in vocabulary
+        or re.sub(r"(?:id|name|number|order|counted|marking)$", "", word) in vocabulary
         for word in words_of(name)
     )
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import IO
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from inference.errors import InputError
 from inference.formats.limits import check_size
@@ -39,7 +39,11 @@ class Workbook:
         """Read one sheet. Line numbers are its row numbers."""
         with _own_errors():
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
-            return cells_from_rows(enumerate(sheet.iter_rows() if sheet.height else [], 1))
+            rows = (
+                [cell.value if isinstance(cell, CellError) else cell for cell in row]
+                for row in (sheet.iter_rows(preserve_errors=True) if sheet.height else [[""]])
+            )
+            return cells_from_rows(enumerate(rows, 1))
 
 
 @contextmanager

@@ -1,0 +1,61 @@
+import pytest
+
+from inference.errors import InputError
+from inference.formats import read_poset
+from tests.inference.formats.helpers import workbook
+
+VEE = [("a", "b"), ("a", "c")]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"before,after\na,b\na,c\nd,\n",
+        b"Tasks\n\nnote;After;Before\nx;b;a\ny;c;a\nz;;d\n",
+        b"source,target,weight\na,b,1\na,c,1\nd,,1\n",
+        b"a,b\na,c\nd\n",
+        b"# edges\na b\na  c\nd\n",
+        b"a > b\na > c\nd\n",
+        b"a -> b\na -> c\nd\n",
+        b",a,b,c,d\na,0,1,1,0\nb,0,0,0,0\nc,0,0,0,0\nd,0,0,0,0\n",
+        "from\tto\r\na\tb\r\na\tc\r\nd\t\r\n".encode("utf-16"),
+        workbook(Edges=[["higher", "lower"], *VEE, ["d"]]),
+    ],
+    ids=range(10),
+)
+def test_named_items_in_every_form(data):
+    poset = read_poset(data)
+    assert (poset.items, poset.relations) == (("a", "b", "c", "d"), VEE)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"0 0 0 \n1 0 0 \n0 0 0 \n", b"1,0,0\n1,1,0\n0,0,1", b"3\n1 0\n"],
+)
+def test_numbered_items_keep_their_order_and_their_loners(data):
+    poset = read_poset(data)
+    assert (poset.items, poset.relations) == (("0", "1", "2"), [("1", "0")])
+
+
+def test_small_files_of_numbers():
+    assert read_poset(b"0 1\n0 0\n").relations == [("0", "1")]
+    assert read_poset(b"0 1\n0 2\n").relations == [("0", "1"), ("0", "2")]
+    assert read_poset(b"u,v\n1,2\n1,3\n").items == ("1", "2", "3")
+    assert read_poset(b"3\n").items == ("0", "1", "2")
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"a,b\nb,a\n", "cycle: a > b > a"),
+        (b"0 1 0\n0 0 1\n", "Line 2: .* must be square"),
+        (b"0 1 0\n0 0 2\n0 0 0\n", "Line 2: .* 0 or 1"),
+        (b"3\n0 1\n1 7\n", "Line 3: .* from 0 to 2"),
+        (b"a,b\nb,c,d\n", "Line 2: expected two items"),
+        (b"before,after\na,b\nb,c,d\n", "Line 3"),
+        (b"99999999999\n0 1\n", "most allowed"),
+    ],
+)
+def test_damage_is_reported(data, message):
+    with pytest.raises(InputError, match=message):
+        read_poset(data)
