@@ -14,6 +14,7 @@ from django.utils import timezone
 from experiments.schemas import to_json
 
 NAME_LENGTH = 200
+TAGGED = models.Q(tags__gt="")
 
 if TYPE_CHECKING:
     _TextField = models.JSONField[Any, Any]
@@ -51,7 +52,7 @@ def tidy_tags(text: str) -> str:
 def with_tag(tag: str) -> models.Q:
     tag = tidy_tags(tag)
     around = models.Q(tags__startswith=f"{tag}, ") | models.Q(tags__endswith=f", {tag}")
-    return models.Q(tags=tag) | around | models.Q(tags__contains=f", {tag}, ")
+    return TAGGED & (models.Q(tags=tag) | around | models.Q(tags__contains=f", {tag}, "))
 
 
 def with_words(words: str, *fields: str) -> models.Q:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from experiments.models.base import JSONText, Shareable
+from experiments.models.base import TAGGED, JSONText, Shareable
 
 IMPORT = "import"
 """The `kind` of the hidden run that reads a big dataset."""
@@ -87,7 +87,8 @@ class Run(Shareable):
     stage = models.CharField(max_length=200, blank=True)
     started = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
-    seconds = models.FloatField(null=True)
+    seconds = models.FloatField(default=0)
+    """0 until it has succeeded: the two databases sort nulls differently."""
     headline = models.CharField(max_length=200, blank=True)
     error = models.TextField(blank=True)
 
@@ -112,8 +113,14 @@ class Run(Shareable):
         ordering = ["-id"]
         indexes = [
             models.Index(fields=["status", "turn", "id"]),
+            models.Index(fields=["experiment", "status", "turn"]),
+            # One for each filter and order of the run list.
             models.Index(fields=["owner", "status", "id"]),
-            models.Index(fields=["experiment", "status"]),
+            models.Index(fields=["owner", "kind", "id"]),
+            models.Index(fields=["owner", "name", "id"]),
+            models.Index(fields=["owner", "seconds", "id"]),
+            models.Index(fields=["owner", "id", "tags"], condition=TAGGED, name="tagged_runs"),
+            models.Index(fields=["id"], condition=models.Q(shared=True), name="shared_runs"),
         ]
 
     def get_absolute_url(self) -> str:

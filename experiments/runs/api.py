@@ -37,11 +37,12 @@ class RunSummary(Schema):
     name: str
     kind: str
     status: Status
+    attempts: int = Field(alias="claims")
     progress: float
     stage: str
     headline: str
     error: str
-    seconds: float | None
+    seconds: float
     tags: str
     notes: str
     shared: bool

@@ -28,8 +28,10 @@ class RunSearch(Schema):
 
 def find_runs(user: User, search: RunSearch) -> QuerySet[Run]:
     exact = search.model_dump(include={"kind", "status", "dataset", "experiment"})
-    exact["shared"] = search.shared
-    runs = Run.visible_to(user) if search.shared or search.experiment else Run.owned_by(user)
+    if search.shared:
+        runs = Run.objects.filter(shared=True)
+    else:
+        runs = Run.visible_to(user) if search.experiment else Run.owned_by(user)
     runs = runs.filter(**{name: value for name, value in exact.items() if value})
     runs = runs.filter(with_words(search.q, "name", "headline", "tags", "notes"))
     if search.tag:

@@ -95,7 +95,7 @@ def hasse(poset: Poset) -> dict[str, Any]:
 
 @register.filter
 def duration(span: float | timedelta | None) -> str:
-    if span is None:
+    if not span:
         return ""
     seconds = span.total_seconds() if isinstance(span, timedelta) else span
     for unit, size, below in (("ms", 1e-3, 0.9995), ("s", 1, 99.5), ("min", 60, 5970)):

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 from django.test import Client
@@ -67,3 +68,29 @@ def test_a_session_cannot_post_to_the_api_from_another_site(user):
     browser.force_login(user)
     answer = browser.post("/api/tokens", {"name": "x"}, content_type="application/json")
     assert answer.status_code == 403
+
+
+def test_five_wrong_passwords_pause_the_account_but_not_its_links(user, client):
+    user.set_password(PASSWORD)
+    user.save()
+    for guess in [*"abcde", PASSWORD]:
+        answer = client.post("/sign-in/", {"username": user.username, "password": guess})
+    assert (answer.status_code, is_signed_in(client)) == (429, False)
+    client.get(f"/sign-in/{keys.new_sign_in_key(user)}")
+    assert is_signed_in(client)
+
+
+def test_an_administrator_adds_a_curator_who_keeps_the_library_only(admin_client, client):
+    new = {"username": "keeper", "role": "curator", "usable_password": "false"}
+    admin_client.post("/admin/auth/user/add/", new)
+    chosen = {"action": "make_links", "_selected_action": keys.find_user("keeper").pk}
+    page = admin_client.post("/admin/auth/user/", chosen, follow=True)
+    client.get(re.search(r"/sign-in/[\w-]+", page.text)[0])
+    assert client.get("/admin/experiments/poset/add/").status_code == 200
+    assert client.get("/admin/auth/user/").status_code == 403
+
+
+def test_the_last_administrator_cannot_step_down(admin_client, admin_user):
+    change = {"username": admin_user.username, "role": "user", "is_active": "on"}
+    page = admin_client.post(f"/admin/auth/user/{admin_user.pk}/change/", change)
+    assert "always be an active administrator" in page.text
