@@ -1,0 +1,95 @@
+"""Holding lists out, to judge a model by lists that it has not seen."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from inference.arrays import Floats, Ints
+from inference.errors import InputError
+from inference.plackett_luce.jobs import generators
+from inference.plackett_luce.table import Packed, gather, only_listed, pack
+from inference.rankings import Rankings
+
+ONE_IN = 5
+FEWEST_TO_SPLIT = 10
+
+
+class Score(NamedTuple):
+    """A mean log predictive probability, and its gain over a rival on the same lists."""
+
+    score: float
+    gain: float
+    stderr: float
+    """The standard error of the gain."""
+
+    @property
+    def clearly_better(self) -> bool:
+        """Whether the gain is more than two standard errors."""
+        return self.gain > 2 * self.stderr
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Scores on a fifth of the lists, of models fitted to the rest. Gains are over `single`."""
+
+    lists: int
+    single: float
+    models: dict[str, Score]
+
+
+class Split(NamedTuple):
+    train: Packed
+    test: Rankings
+
+
+def compare(scores: Floats, rival: Floats, counts: Ints) -> Score:
+    """Compare two models' scores of the same rows."""
+    gain = np.average(scores - rival, weights=counts)
+    variance = np.average((scores - rival - gain) ** 2, weights=counts)
+    stderr = np.sqrt(variance / max(counts.sum() - 1, 1))
+    return Score(float(np.average(scores, weights=counts)), float(gain), float(stderr))
+
+
+def split_rankings(rankings: Rankings, *, seed: int | None = None) -> tuple[Rankings, Rankings]:
+    """Return four fifths of the people to fit, and one fifth to score.
+
+    With a seed the fifth is random. Without, it is every fifth person in the order of the file.
+    """
+    if rankings.total < ONE_IN:
+        raise InputError(f"Holding lists out takes at least {ONE_IN} of them.")
+    held = np.diff(np.cumsum(rankings.counts) // ONE_IN, prepend=0)
+    if seed is not None:
+        (rng,) = generators(seed, "split", 1)
+        if rankings.total < 10**9:
+            held = rng.multivariate_hypergeometric(rankings.counts, held.sum())
+        else:  # too many for numpy's exact draw, and for the difference to matter
+            held = rng.binomial(rankings.counts, 1 / ONE_IN)
+    return _with_counts(rankings, rankings.counts - held), _with_counts(rankings, held)
+
+
+def try_split(rankings: Rankings, whole: Packed, seed: int) -> Split | None:
+    """Split the rankings behind `whole`, unless too few are left to learn from."""
+    if rankings.total < FEWEST_TO_SPLIT:
+        return None
+    if whole.lists == "open":
+        rankings = only_listed(rankings)
+    train, test = split_rankings(rankings, seed=seed)
+    packed = pack(
+        only_listed(train) if whole.has_unseen else train, whole.lists, unseen=whole.has_unseen
+    )
+    return Split(packed, test) if packed.informative else None
+
+
+def _with_counts(rankings: Rankings, counts: Ints) -> Rankings:
+    rows = np.flatnonzero(counts)
+    starts, cells = gather(rankings.starts, rows)
+    return replace(
+        rankings,
+        starts=starts,
+        picks=rankings.picks[cells],
+        tied=rankings.tied[cells],
+        counts=counts[rows],
+        judges=None if rankings.judges is None else rankings.judges[rows],
+        empty=0,
+    )

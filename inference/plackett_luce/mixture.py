@@ -1,0 +1,245 @@
+"""The Dirichlet-process mixture of Plackett-Luce models, on a closed or an open set of items."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from inference.arrays import Floats, Indices, Ints
+from inference.compiled import clock
+from inference.plackett_luce.closed_mixture import ClosedChain
+from inference.plackett_luce.diagnostics import drift
+from inference.plackett_luce.dirichlet_process import SMALL_CLUSTER, MixtureChain
+from inference.plackett_luce.draws import Draws
+from inference.plackett_luce.fits import (
+    AGREEMENT,
+    STABLE_OVERLAP,
+    ClusterFit,
+    Verdict,
+    summarise,
+)
+from inference.plackett_luce.groups import small_mixture
+from inference.plackett_luce.holdout import HeldOut, Split, compare, try_split
+from inference.plackett_luce.jobs import Job, generators, part, run_jobs
+from inference.plackett_luce.likelihood import classify
+from inference.plackett_luce.nonparametric import sample_process
+from inference.plackett_luce.open_mixture import OpenChain
+from inference.plackett_luce.partition import (
+    adjusted_rand_index,
+    best_overlaps,
+    co_clustering,
+    least_squares_losses,
+)
+from inference.plackett_luce.sampling import (
+    CHAINS,
+    SWEEPS,
+    Record,
+    check_effort,
+    check_memory,
+    mixtures_of,
+    sample,
+    traces_of,
+)
+from inference.plackett_luce.single import sample_single
+from inference.plackett_luce.table import Packed, meaning, pack_for_fit, with_own_orders
+from inference.plackett_luce.warm_up import Search, warm_up
+from inference.progress import Progress, portion, silent
+from inference.rankings import Rankings
+
+_PROFILE_SWEEPS = 100
+_PROFILE_CELLS = 20_000_000
+_CHECK_SWEEPS = 300
+_SMALL_MIXTURE = 4
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MixtureFit(ClusterFit):
+    """The clusters are those of the least-squares partition, and their intervals take it as known.
+
+    A cluster of that partition that is nobody's most probable one is left out.
+    """
+
+    partition: Indices
+    """The least-squares partition itself, in the order of `assignments`. It is one noisy draw,
+    and its left-out clusters are numbered after the others."""
+    held_out: HeldOut | None
+    """From a shorter fit to four fifths of the lists; None if there are too few."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """Whether the result can be trusted, in one sentence."""
+        check = self.held_out.models["mixture"] if self.held_out else None
+        large = self.sizes >= SMALL_CLUSTER * len(self.assignments)
+        agreed = self.agreement >= AGREEMENT and (self.stability[large] >= STABLE_OVERLAP).all()
+        if agreed and large.sum() == 1:
+            return Verdict(True, "The chains agree that these lists form a single cluster.")
+        if check is None:
+            return Verdict(False, "There are too few lists to check these clusters: collect more.")
+        if not check.clearly_better:
+            return Verdict(
+                False,
+                "The clusters do not predict held-out lists clearly better than one shared "
+                "ranking, so do not read them as real groups: fit a single model instead.",
+            )
+        if agreed:
+            return Verdict(
+                True,
+                "The clusters can be trusted: independent chains found the same ones, and they "
+                "predict held-out lists better than one shared ranking.",
+            )
+        growing = ", and their number has not settled" * (drift(self.traces["clusters"]) > 0.1)
+        return Verdict(
+            False,
+            "This mixture predicts lists well, but its clusters differ from chain to chain"
+            f"{growing}, so do not read them as types of people: use Find groups for that.",
+        )
+
+
+class _Profile(NamedTuple):
+    """The weights of a fixed partition's clusters, and each row's most probable one."""
+
+    shares: Floats
+    weights: Floats
+    lower: Floats
+    upper: Floats
+    best: Ints
+    certainty: Floats
+
+
+def fit_mixture(
+    rankings: Rankings,
+    *,
+    sweeps: int = SWEEPS,
+    chains: int = CHAINS,
+    hold_out: bool = True,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> MixtureFit:
+    """Cluster the lists, learning the number of clusters. Open lists get the shared-atom model.
+
+    The clusters always come from all the lists. With `hold_out`, a second and shorter fit to four
+    fifths of them is scored on the rest, beside simpler models.
+    """
+    started = clock()
+    check_effort(sweeps, chains)
+    packed = pack_for_fit(rankings, unseen=meaning(rankings) == "open")
+    check_memory(rankings.total, packed.width, chains)
+    jobs = [_run_chain(packed, sweeps, chains, rng) for rng in generators(seed, "mixture", chains)]
+    runs = run_jobs(jobs, threads, portion(progress, 0, 0.82), "Sampling clusters")
+    records = [record for _, record in runs]
+    labels = [draw for record in records for draw in record.labels]
+    split = try_split(rankings, packed, seed) if hold_out else None
+    checks = _checks(split, min(sweeps, _CHECK_SWEEPS), seed) if split else {}
+    later: list[Job[Any]] = [*checks.values(), least_squares_losses(labels)]
+    *scores, losses = run_jobs(later, threads, portion(progress, 0.82, 0.96), "Checking the fit")
+
+    # Each chain's best partition; the first is the best of all, and the others are set against it.
+    losses = losses.reshape(chains, -1)
+    order = np.argsort(losses.min(axis=1), kind="stable")
+    partitions = [records[k].labels[losses[k].argmin()].astype(np.int32) for k in order]
+    summaries = [_profile(runs[k][0], packed, p) for k, p in zip(order, partitions, strict=True)]
+    profiles = run_jobs(summaries, threads, portion(progress, 0.96, 1), "Describing clusters")
+    draws = Draws.of(packed.items, packed.lists, mixtures_of(records))
+    return MixtureFit(
+        **_describe(packed, rankings, profiles, partitions[0], labels),
+        predictive=draws,
+        posterior=draws,
+        traces=traces_of(records),
+        held_out=_held_out(dict(zip(checks, scores, strict=True)), split) if split else None,
+        seconds=clock() - started,
+    )
+
+
+def start_chain(packed: Packed, rng: Generator, rounds: int | None = None) -> Job[MixtureChain]:
+    """Return a chain that is warmed up and ready to sweep."""
+    search = yield from warm_up(with_own_orders(packed.table), packed.width, rng, rounds)
+    model = OpenChain if packed.has_unseen else ClosedChain
+    chain = model(search.table, rng, search.labels, search.sizes, search.weights, search.prior)
+    chain.update_weights(hold_labels=True)
+    return chain
+
+
+def _run_chain(
+    packed: Packed, sweeps: int, chains: int, rng: Generator
+) -> Job[tuple[MixtureChain, Record]]:
+    warming = 400 / (400 + sweeps)
+    chain = yield from part(start_chain(packed, rng), 0, warming)
+    record = yield from part(sample(chain, sweeps, chains, labelled=True), warming, 1)
+    return chain, record
+
+
+def _checks(split: Split, sweeps: int, seed: int) -> dict[str, Job[Floats]]:
+    """Return the jobs that each fit a model to the training lists and score the others."""
+    train, rngs = split.train, generators(seed, "check", 3)
+
+    def mixture() -> Job[Record]:
+        chain = yield from part(start_chain(train, rngs[0], rounds=1), 0, 0.3)
+        return (yield from part(sample(chain, sweeps, 1, traced=30), 0.3, 1))
+
+    def scored(job: Job[Record]) -> Job[Floats]:
+        draws = Draws.of(train.items, train.lists, (yield from part(job, 0, 0.9)).mixtures)
+        return (yield from part(draws.scoring(split.test), 0.9, 1))
+
+    if train.has_unseen:
+        single = sample_process(train, 0.0, sweeps, 1, rngs[1])
+        return {"mixture": scored(mixture()), "single": scored(single)}
+    return {
+        "mixture": scored(mixture()),
+        "single": scored(sample_single(train, sweeps, 1, rngs[1])),
+        f"{_SMALL_MIXTURE} groups": small_mixture(split, _SMALL_MIXTURE, rngs[2]),
+    }
+
+
+def _held_out(scores: dict[str, Floats], split: Split) -> HeldOut:
+    single, counts = scores.pop("single"), split.test.counts
+    models = {name: compare(rows, single, counts) for name, rows in scores.items()}
+    return HeldOut(split.test.total, float(np.average(single, weights=counts)), models)
+
+
+def _profile(ended: MixtureChain, packed: Packed, partition: Indices) -> Job[_Profile]:
+    """Sample the weights with the partition held still."""
+    search = Search.start(ended.table, packed.width, partition, ended.rng)
+    base = np.where(ended.base > 0, ended.base, ended.base.mean())
+    chain = replace(ended, labels=partition, sizes=search.sizes, weights=search.weights, base=base)
+    kept = int(np.clip(_PROFILE_CELLS // chain.weights.size, 20, _PROFILE_SWEEPS))
+    draws = np.empty((kept, *chain.weights.shape))
+    for sweep in range(-kept, kept):
+        chain.update_weights(hold_labels=True)
+        draws[max(sweep, 0)] = chain.weights / chain.weights.sum(axis=1, keepdims=True)
+        yield (kept + sweep) / (2 * kept)
+    weights, lower, upper = summarise(draws)
+    shares = chain.sizes / len(partition)
+    _, best, certainty = classify(packed.table, shares, weights + 1e-12 * packed.has_unseen)
+    return _Profile(shares, weights, lower, upper, best, certainty)
+
+
+def _describe(
+    packed: Packed,
+    rankings: Rankings,
+    profiles: list[_Profile],
+    partition: Indices,
+    labels: list[Indices],
+) -> dict[str, Any]:
+    """Number the first profile's clusters by falling size, and put people back in file order."""
+    main, rows = profiles[0], np.repeat(packed.rows, rankings.counts)
+    sizes = np.bincount(main.best, packed.table.counts, len(main.shares))
+    order = np.argsort(-sizes, kind="stable")
+    numbers, kept = np.argsort(order).astype(np.int32), order[: np.count_nonzero(sizes)]
+    assignments, items = numbers[main.best[rows]], len(packed.items)
+    rivals = [profile.best[rows] for profile in profiles[1:]]
+    in_file_order = np.empty_like(partition)
+    in_file_order[np.argsort(rows, kind="stable")] = numbers[partition]
+    return {
+        "assignments": assignments,
+        "certainty": main.certainty[rows],
+        "partition": in_file_order,
+        "shares": main.shares[kept],
+        "weights": main.weights[kept, :items],
+        "lower": main.lower[kept, :items],
+        "upper": main.upper[kept, :items],
+        "stability": np.mean([best_overlaps(assignments, r, len(kept)) for r in rivals], axis=0),
+        "agreement": float(np.mean([adjusted_rand_index(assignments, r) for r in rivals])),
+        "co_clustering": co_clustering(partition, labels, len(order))[np.ix_(kept, kept)],
+    }

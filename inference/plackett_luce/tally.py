@@ -1,0 +1,275 @@
+"""The one pass for sufficient statistics: how often each item won, and how long it raced.
+
+Given the waits between finishers, the likelihood is the product of w ** wins * exp(-w * time).
+Samplers draw the waits for one cluster; EM takes their means for a block of clusters.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from inference.arrays import Floats, Indices
+from inference.plackett_luce.lanes import (
+    LANES,
+    Block,
+    as_columns,
+    as_int,
+    block,
+    inlined,
+    inner,
+    load,
+    loop,
+    padded,
+    spread,
+    store,
+    zeros,
+)
+from inference.plackett_luce.likelihood import (
+    chances,
+    exact_left_over,
+    left_over,
+    list_unchosen,
+    members_of,
+    tie_start,
+    tie_switch,
+    weight_of,
+)
+from inference.plackett_luce.table import Table
+from inference.plackett_luce.ties import tie_log_chance
+
+
+class Tally(NamedTuple):
+    """Statistics by [item, cluster]. An item's time is `own` plus its cluster's `common`.
+
+    A top list adds its whole duration to `common` and takes back what its own items did not race,
+    so it costs its length and not the number of items.
+    """
+
+    wins: Floats
+    own: Floats
+    common: Floats
+
+
+def empty_tally(items: int, clusters: int) -> Tally:
+    """Return a tally of nothing."""
+    return Tally(zeros(items, clusters), zeros(items, clusters), zeros(1, clusters)[0])
+
+
+def wins_and_times(tally: Tally, clusters: int) -> tuple[Floats, Floats]:
+    """Return the wins and the times as [cluster, item]."""
+    times = np.maximum(tally.own[:, :clusters] + tally.common[:clusters], 0.0)
+    return tally.wins[:, :clusters].T, times.T
+
+
+@inlined
+def _add(array: Floats, offset: int, value: Block) -> None:
+    store(array, offset, load(array, offset, value) + value)
+
+
+@inlined
+def _effort(rng: Generator | None, people: Block) -> Block:
+    """Return the summed wait of some people at rate one: drawn, or else its mean."""
+    if rng is None:
+        return people
+    else:  # noqa: RET505  (Numba prunes the branch that does not apply)
+        return rng.standard_exponential() if people == 1.0 else _gamma(rng, people)
+
+
+@inner
+def _gamma(rng: Generator, shape: float) -> float:
+    if shape > 4.0:
+        return rng.standard_gamma(shape)
+    total = 0.0
+    for _ in range(int(shape)):
+        total += rng.standard_exponential()
+    return total
+
+
+@inlined
+def fill_waits(
+    chosen: Indices,
+    weights: Floats,
+    at: int,
+    offered: Block,
+    people: Block,
+    rng: Generator | None,
+    waits: Floats,
+) -> Block:
+    """Fill the rows of `waits` with the wait before each choice, and return their sum."""
+    duration = spread(0.0, people)
+    for step in range(len(chosen) - 1, -1, -1):
+        offered += load(weights, chosen[np.uint64(step)] * weights.shape[1] + at, offered)
+        wait = _effort(rng, people) / offered
+        store(waits, step * waits.shape[1], wait)
+        duration += wait
+    return duration
+
+
+@inlined
+def add_waits(
+    tally: Tally,
+    chosen: Indices,
+    left: Indices,
+    at: int,
+    people: Block,
+    waits: Floats,
+    duration: Block,
+) -> None:
+    """Add a list to the tally. No `left` means that it leaves all that it does not choose."""
+    width, raced = tally.own.shape[1], spread(0.0, people)
+    if not len(left):
+        _add(tally.common, at, duration)
+        raced -= duration
+    for step in range(len(chosen)):
+        raced += load(waits, step * waits.shape[1], people)
+        _add(tally.own, chosen[step] * width + at, raced)
+        _add(tally.wins, chosen[step] * width + at, people)
+    for step in range(len(left)):
+        _add(tally.own, left[step] * width + at, duration)
+
+
+class Scratch(NamedTuple):
+    """Working space for the pass."""
+
+    waits: Floats
+    items: Indices
+    clusters: Floats
+
+
+def _scratch(weights: Floats, lanes: int) -> Scratch:
+    items, width = weights.shape
+    return Scratch(np.empty((items, lanes)), np.empty(items, np.int32), zeros(1, width)[0])
+
+
+@inlined
+def _add_row(
+    tally: Tally,
+    table: Table,
+    row: int,
+    weights: Floats,
+    at: int,
+    people: Block,
+    rng: Generator | None,
+    scratch: Scratch,
+) -> None:
+    start, stop, end = table.starts[row], table.stops[row], table.starts[row + 1]
+    chosen, left = table.picks[start:stop], table.picks[stop:end]
+    offered, trusted = left_over(table, row, weights, at, spread(1.0, people))
+    if not trusted:
+        left = scratch.items[: list_unchosen(chosen, scratch.items)]
+        offered = weight_of(left, 0, len(left), weights, at, people)
+    duration = fill_waits(chosen, weights, at, offered, people, rng, scratch.waits)
+    add_waits(tally, chosen, left, at, people, scratch.waits, duration)
+
+
+@loop
+def _draw(
+    tally: Tally, table: Table, weights: Floats, labels: Indices, rng: Generator, scratch: Scratch
+) -> None:
+    people, first = scratch.clusters, 0
+    for row in range(len(table.counts)):
+        copies = table.counts[row] if len(labels) else 1
+        for person in range(first, first + copies):
+            if not len(labels):
+                people[0] = table.counts[row]
+            elif labels[person] >= 0:
+                people[labels[person]] += 1.0
+        for person in range(first, first + copies):
+            cluster = as_int(labels[person]) if len(labels) else 0
+            if cluster >= 0 and people[cluster] > 0.0:
+                _add_row(tally, table, row, weights, cluster, people[cluster], rng, scratch)
+                people[cluster] = 0.0
+        first += copies
+
+
+ONE_CLUSTER = np.empty(0, np.int32)
+"""The labels of a model without clusters."""
+
+
+def draw_tally(table: Table, columns: Floats, labels: Indices, rng: Generator) -> Tally:
+    """Draw everyone's waits in their cluster, and tally them. A negative label is left out."""
+    tally = empty_tally(*columns.shape)
+    _draw(tally, table, columns, labels, rng, _scratch(columns, 1))
+    return tally
+
+
+@inner
+def _add_tied_row(
+    tally: Tally,
+    table: Table,
+    row: int,
+    weights: Floats,
+    cluster: int,
+    people: float,
+    scratch: Scratch,
+) -> None:
+    """Add a row's expected waits, where a whole tie is one wait that its members leave early."""
+    start, stop, end = table.starts[row], table.stops[row], table.starts[row + 1]
+    chosen, left = table.picks[start:stop], table.picks[stop:end]
+    if not left_over(table, row, weights, cluster, 1.0)[1]:
+        left = scratch.items[: list_unchosen(chosen, scratch.items)]
+    offered = exact_left_over(table, row, weights, cluster)
+    last, duration = stop - 1, 0.0
+    times = np.empty(len(chosen) + 1)
+    while last >= start:
+        first = tie_start(table, last)
+        size, below = last + 1 - first, offered
+        offered += weight_of(table.picks, first, last + 1, weights, cluster, 1.0)
+        times[0] = times[1] = 1.0 / offered
+        if size > 1:
+            members = members_of(table.picks[first : last + 1], weights, cluster)
+            tie_log_chance(members, below, times[: size + 1])
+        for member in range(size):
+            early = times[size] - times[member]
+            tally.own[table.picks[first + member], cluster] -= people * early
+            scratch.waits[first - start + member, 0] = 0.0 if member else people * times[size]
+        duration, last = duration + people * times[size], first - 1
+    add_waits(tally, chosen, left, cluster, people, scratch.waits, duration)
+
+
+@loop
+def _expect(
+    tally: Tally,
+    sizes: Floats,
+    table: Table,
+    weights: Floats,
+    shares: Floats,
+    ties: bool | None,
+    scratch: Scratch,
+) -> float:
+    log_likelihood, odds = 0.0, scratch.clusters
+    for row in range(len(table.counts)):
+        total, scale = chances(table, row, weights, shares, ties, odds)
+        log_likelihood += table.counts[row] * (math.log(total) + scale)
+        each = block(table.counts[row] / total)
+        for at in range(0, len(odds), LANES):
+            people = load(odds, at, each) * each
+            _add(sizes, at, people)
+            if ties is None or not table.has_tie[row]:
+                _add_row(tally, table, row, weights, at, people, None, scratch)
+        if ties is not None:
+            for cluster in range(len(odds) if table.has_tie[row] else 0):
+                people_here = odds[cluster] * table.counts[row] / total
+                if people_here > 0.0:
+                    _add_tied_row(tally, table, row, weights, cluster, people_here, scratch)
+    return log_likelihood
+
+
+class Expected(NamedTuple):
+    """The log-likelihood of a mixture, and the statistics that it expects of each cluster."""
+
+    log_likelihood: float
+    sizes: Floats
+    wins: Floats
+    times: Floats
+
+
+def expect(table: Table, shares: Floats, weights: Floats) -> Expected:
+    """Share every list among the clusters of `weights[cluster, item]`, and tally its mean waits."""
+    columns, clusters = as_columns(weights), len(shares)
+    tally, sizes = empty_tally(*columns.shape), padded(np.zeros(clusters))
+    scratch = _scratch(columns, LANES)
+    score = _expect(tally, sizes, table, columns, padded(shares), tie_switch(table), scratch)
+    return Expected(score, sizes[:clusters], *wins_and_times(tally, clusters))
