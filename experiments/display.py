@@ -56,6 +56,8 @@ class Chart:
     """The traces. With `meta: {"links": True}` in the layout, a point opens its `customdata`."""
     layout: dict[str, Any] = field(default_factory=dict)
     caption: str = ""
+    wide: bool = False
+    """Give it the page's whole width."""
 
     def figure(self) -> dict[str, Any]:
         """Return the figure with all text escaped: Plotly reads some HTML in labels."""

@@ -43,7 +43,10 @@ class ValueField(forms.CharField):
         raise forms.ValidationError("Type a number, or numbers separated by commas.")
 
     def prepare_value(self, value: Any) -> Any:
-        return value if value is None or isinstance(value, str) else to_json(value)
+        if value is None or isinstance(value, str):
+            return value
+        text = to_json(value).replace(",", ", ")
+        return text[1:-1] if text.count("[") == 1 and "," in text else text
 
 
 class LinesField(forms.CharField):

@@ -108,6 +108,10 @@ class Kind(ABC, Generic[P]):
         """Return a few words on what a run with no stored inputs is about."""
         return ""
 
+    def keywords(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Return a run's settings as the keywords of `function`."""
+        return settings
+
     def forecast(self, params: P, job: Job) -> str:
         """Return what the launch form should say of the run's cost. It must be quick."""
         return ""

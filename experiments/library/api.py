@@ -1,51 +1,18 @@
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpRequest
-from ninja import Field, Query, Router, Schema, Status
+from django.http import HttpRequest, HttpResponseBase
+from ninja import File, Query, Router, Schema, Status, UploadedFile
 
 from experiments.accounts.access import user_of
+from experiments.library import services
+from experiments.library.recipes import RecipeParams
+from experiments.library.schemas import EntryIn, PosetIn, ReferenceIn
 from experiments.library.search import LibrarySearch, find_entries
-from experiments.library.text import checked_ranking
 from experiments.models import Poset, ReferenceRanking
-from experiments.models.base import NAME_LENGTH
 from experiments.models.library import LibraryEntry
 from experiments.paging import PageOut, Paging, page_of
-from experiments.schemas import Text
-from inference.posets import Poset as Order
-from inference.posets import parse_poset
-
-
-class EntryIn(Schema):
-    name: Text = Field(min_length=1, max_length=NAME_LENGTH)
-    description: Text = ""
-    tags: Text = Field("", max_length=150)
-
-    def fill(self, entry: Any) -> None:
-        entry.name, entry.description, entry.tags = self.name, self.description, self.tags
-
-
-class ReferenceIn(EntryIn):
-    items: list[str] = Field(description="Best first.")
-
-    def fill(self, entry: Any) -> None:
-        super().fill(entry)
-        entry.items = checked_ranking(self.items)
-
-
-class PosetIn(EntryIn):
-    relations: list[tuple[str, str]] | str = Field(
-        description="Pairs `[above, below]`, or lines such as `a > b > c`."
-    )
-    items: list[str] = Field([], description="Items in order, with those in no relation.")
-
-    def fill(self, entry: Any) -> None:
-        super().fill(entry)
-        relations, items = self.relations, self.items
-        if isinstance(relations, str):
-            typed = parse_poset(relations)
-            relations, items = typed.relations, [*items, *typed.items]
-        entry.order = Order.from_relations(relations, items)
+from inference.posets import Forecast
 
 
 class EntryOut(Schema):
@@ -63,6 +30,7 @@ class ReferenceOut(EntryOut):
 
 
 class PosetOut(ReferenceOut):
+    poset_class: str
     relations: list[tuple[str, str]]
 
 
@@ -101,3 +69,26 @@ def _router(model: type[LibraryEntry], body_schema: Any, whole: type[Schema]) ->
 
 posets = _router(Poset, PosetIn, PosetOut)
 references = _router(ReferenceRanking, ReferenceIn, ReferenceOut)
+
+
+@posets.post("/import", response=list[EntryOut])
+def import_posets(request: HttpRequest, file: File[list[UploadedFile]]) -> list[Poset]:
+    """Each file is one poset, or JSON Lines with one on each line. Duplicates are left out."""
+    return services.add_new(user_of(request), services.posets_in(file))
+
+
+@posets.post("/generate", response=list[EntryOut])
+def generate_posets(request: HttpRequest, body: RecipeParams) -> list[Poset]:
+    """Add random posets by the paper's recipe."""
+    return services.add_new(user_of(request), services.generated(body))
+
+
+@posets.get("/export")
+def export_posets(request: HttpRequest, search: Query[LibrarySearch]) -> HttpResponseBase:
+    return services.export(find_entries(Poset, user_of(request), search))
+
+
+@posets.get("/{int:pk}/outlook")
+def poset_outlook(request: HttpRequest, pk: int, reference: int | None = None) -> Forecast:
+    """Its class, its cover width against a reference ranking, and the cost of its probability."""
+    return services.outlook(user_of(request), Poset.find(request.user, pk).order, reference)

@@ -7,13 +7,14 @@ from django import forms
 from experiments.library.text import parse_ranking
 from experiments.models import Poset, ReferenceRanking
 from inference.errors import InputError
+from inference.formats import read_poset
 from inference.posets import format_poset, parse_poset
 
 
 class EntryForm(forms.ModelForm):  # type: ignore[type-arg]
     """An entry whose content is typed as `text`."""
 
-    field_order = ["name", "text"]
+    field_order = ["name", "text", "file"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -40,6 +41,12 @@ class PosetForm(EntryForm):
         widget=forms.Textarea({"rows": 10, "placeholder": "tea > coffee > milk\ntea > juice"}),
         help_text="One relation or chain on each line; the item on the left ranks higher. "
         "A name on its own adds an item with no relation.",
+        required=False,
+    )
+    file = forms.FileField(
+        label="Or a file",
+        help_text="An edge list, adjacency matrix, or lines as above. It replaces what is typed.",
+        required=False,
     )
 
     class Meta:
@@ -51,7 +58,10 @@ class PosetForm(EntryForm):
         return format_poset(self.instance.order)
 
     def read(self, text: str) -> None:
-        self.instance.order = parse_poset(text)
+        file = self.cleaned_data.get("file")
+        if not (file or text):
+            raise InputError("Type the relations, or choose a file.")
+        self.instance.order = read_poset(file.read(), file.name) if file else parse_poset(text)
 
 
 class ReferenceForm(EntryForm):

@@ -25,4 +25,4 @@ def find_entries(model: type[Entry], user: User, search: LibrarySearch) -> Query
         entries = entries.filter(with_tag(search.tag))
     if search.curated is not None:
         entries = entries.filter(curated=search.curated)
-    return entries.only("name", "size", "tags", "curated", "owner", "description", "created")
+    return entries.defer(*model.BULKY)

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 from experiments.accounts.access import user_of
 from experiments.library.forms import EntryForm
 from experiments.library.search import LibrarySearch, find_entries
+from experiments.library.services import outlook
 from experiments.models import Poset, ReferenceRanking
 from experiments.models.library import LibraryEntry
 from experiments.paging import from_address, requested_page
@@ -42,8 +43,13 @@ def editor(
 @require_POST
 def preview(request: HttpRequest) -> HttpResponse:
     """The live half of the poset editor."""
+    context: dict[str, Any] = {}
+    chosen = request.POST.get("reference", "")
     try:
-        context: dict[str, Any] = {"order": parse_poset(request.POST.get("text", ""))}
+        context["order"] = order = parse_poset(request.POST.get("text", ""))
+        if order.relations:
+            reference = int(chosen) if chosen.isdecimal() else None
+            context["outlook"] = outlook(user_of(request), order, reference)
     except InputError as error:
-        context = {"problem": str(error)}
+        context["problem"] = str(error)
     return render(request, "library/preview.html", context)

@@ -1,11 +1,13 @@
 """Posets and reference rankings."""
 
+import hashlib
 from typing import Any
 
 from django.db import models
 from django.urls import reverse
 
 from experiments.models.base import Curatable, JSONText, tidy_tags
+from experiments.schemas import to_json
 from inference import posets
 
 
@@ -13,6 +15,8 @@ class LibraryEntry(Curatable):
     tags = models.CharField(max_length=200, blank=True, help_text="Separated by commas.")
     size = models.PositiveIntegerField("items", editable=False)
     items = JSONText(editable=False)
+
+    BULKY: tuple[str, ...] = ("items",)
 
     class Meta:
         abstract = True
@@ -37,7 +41,12 @@ class ReferenceRanking(LibraryEntry):
 class Poset(LibraryEntry):
     """Named items and acyclic relations between them, each a pair (above, below)."""
 
+    poset_class = models.CharField("class", max_length=20, editable=False)
+    fingerprint = models.CharField(max_length=64, editable=False, db_index=True)
+    """Equal for the same order on the same items, however it was typed."""
     relations = JSONText(editable=False)
+
+    BULKY = ("items", "relations")
 
     def get_absolute_url(self) -> str:
         return reverse("poset", args=[self.pk])
@@ -49,3 +58,7 @@ class Poset(LibraryEntry):
     @order.setter
     def order(self, order: posets.Poset) -> None:
         self.items, self.relations = list(order.items), order.relations
+        self.size = len(order.items)
+        self.poset_class = posets.poset_profile(order).poset_class
+        canonical = to_json([sorted(order.items), sorted(order.covers())])
+        self.fingerprint = hashlib.sha256(canonical.encode()).hexdigest()

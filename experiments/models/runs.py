@@ -119,7 +119,7 @@ class Run(Shareable):
             models.Index(fields=["owner", "kind", "id"]),
             models.Index(fields=["owner", "name", "id"]),
             models.Index(fields=["owner", "seconds", "id"]),
-            models.Index(fields=["owner", "id", "tags"], condition=TAGGED, name="tagged_runs"),
+            models.Index(fields=["tags"], condition=TAGGED, name="tagged_runs"),
             models.Index(fields=["id"], condition=models.Q(shared=True), name="shared_runs"),
         ]
 

@@ -35,6 +35,7 @@ def find_runs(user: User, search: RunSearch) -> QuerySet[Run]:
     runs = runs.filter(**{name: value for name, value in exact.items() if value})
     runs = runs.filter(with_words(search.q, "name", "headline", "tags", "notes"))
     if search.tag:
-        runs = runs.filter(with_tag(search.tag))
+        # As a subquery, it reads only the small index of tagged runs.
+        runs = runs.filter(pk__in=Run.objects.filter(with_tag(search.tag)).values("pk"))
     tie_break = "-id" if search.sort.startswith("-") else "id"
     return runs.order_by(search.sort, tie_break).defer(*Run.BULKY)

@@ -54,5 +54,6 @@ def python(run: Run) -> str:
         file = [repr(run.source["file_name"])]
         lines.append(f"rankings = {_call('read_rankings', file, run.source['options'])}")
         first = ["rankings"]
-    lines.append(f"result = {_call(find_kind(run.kind).function, first, _settings(run))}")
+    kind = find_kind(run.kind)
+    lines.append(f"result = {_call(kind.function, first, kind.keywords(_settings(run)))}")
     return "\n".join(lines)

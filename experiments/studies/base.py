@@ -13,8 +13,6 @@ from experiments.display import Chart, Table
 from experiments.models import Run
 from experiments.runs.forms import PickingForm
 
-MOST_RUNS = 30_000
-
 
 class StudyParams(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -30,9 +28,11 @@ class Finding:
     headline: str
     seconds: float
     timed_out: bool
+    cores: int
+    """For a timed run, all that its worker had."""
 
 
-P = TypeVar("P", bound=StudyParams)
+P = TypeVar("P", bound=BaseModel)
 
 
 class Study(ABC, Generic[P]):

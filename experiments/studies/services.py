@@ -15,11 +15,13 @@ from experiments.models import Experiment, Run, Status
 from experiments.models.base import one_line
 from experiments.running import queue
 from experiments.schemas import validated
-from experiments.studies import sweep
+from experiments.studies import cover_width, speed_up, sweep
 from experiments.studies.base import Finding, Study
 from inference.errors import InputError
 
-STUDIES: dict[str, Study[Any]] = {study.name: study for study in (sweep.study,)}
+STUDIES: dict[str, Study[Any]] = {
+    study.name: study for study in (sweep.study, cover_width.study, speed_up.study)
+}
 
 ACTIONS: dict[str, Callable[[QuerySet[Run]], None]] = {
     "cancel": queue.cancel,
@@ -93,7 +95,9 @@ def figures(experiment: Experiment) -> tuple[list[Chart], list[Table]]:
     study = STUDIES[experiment.study]
     params = study.Params.model_validate(experiment.params)
     finished: QuerySet[Any] = experiment.runs.filter(status=Status.SUCCEEDED).order_by("id")
-    rows = finished.values_list("id", "point", "measures", "headline", "seconds", "timed_out")
+    rows = finished.values_list(
+        "id", "point", "measures", "headline", "seconds", "timed_out", "cores"
+    )
     folder = reverse("runs")
     findings = [Finding(f"{folder}{pk}/", *found) for pk, *found in rows]
     if not findings:

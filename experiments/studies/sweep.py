@@ -19,9 +19,10 @@ from experiments.models.base import one_line
 from experiments.runs.forms import LaunchForm, PickingForm
 from experiments.runs.services import prepare
 from experiments.schemas import settings_of, to_json
-from experiments.studies.base import MOST_RUNS, Finding, Study, StudyParams
+from experiments.studies.base import Finding, Study, StudyParams
 from inference.errors import InputError
 
+MOST_RUNS = 30_000
 MOST_COPIED_BYTES = 200 * 10**6
 
 

@@ -1,0 +1,181 @@
+"""Figures 4 and 5 of Kenig et al. (AAAI 2018): running time against size and cover width."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import cycle
+from statistics import median
+from typing import Any
+
+from django.contrib.auth.models import User
+from pydantic import Field
+
+from experiments.display import Chart, Column, Table
+from experiments.kinds.solver_timing import SOLVERS, kind
+from experiments.library.recipes import RecipeParams
+from experiments.models import Run
+from experiments.studies.base import Finding, Study
+
+_SECONDS_AXIS = {"type": "log", "title": {"text": "Seconds"}, "dtick": 1, "exponentformat": "none"}
+_COLOURS = {"rimdp": "#e69f00", "planner": "#0072b2"}
+_LIMIT_NOTE = (
+    "A cross passed the time or memory limit, or was forecast to. Click a point to open its run."
+)
+
+
+class CoverWidthParams(RecipeParams):
+    time_limit: float = Field(default=1.0, gt=0, le=86_400, description="Seconds for each solver.")
+
+
+class CoverWidth(Study[CoverWidthParams]):
+    name = "cover-width"
+    title = "Cover width"
+    summary = (
+        "How the time for a poset's exact probability grows with its size and its cover width, "
+        "on random posets (Figures 4 and 5 of Kenig et al., 2018)."
+    )
+    presets = {"the paper's (hours)": {"count": 250, "time_limit": 1200}}
+    Params = CoverWidthParams
+
+    def plan(self, user: User, params: CoverWidthParams) -> list[Run]:
+        # Taking the sizes in turn fills every figure from the start.
+        queries = sorted(params.queries(), key=lambda query: int(query["id"].partition("-")[2]))
+        return [
+            Run(
+                owner=user,
+                kind=kind.name,
+                name=f"Poset {query.pop('id')}",
+                params=query | {"time_limit": params.time_limit, "threads": 1},
+                point={"m": query["m"]},
+                threads=1,
+                timed=True,
+            )
+            for query in queries
+        ]
+
+    def subject(self, params: CoverWidthParams, runs: list[Run]) -> str:
+        return f"Cover width: {len(runs):,} posets, seed {params.seed}"
+
+    def charts(self, params: CoverWidthParams, findings: list[Finding]) -> list[Chart]:
+        groups = _grouped(findings, lambda finding: finding.point["m"])
+        limit = params.time_limit
+        return [
+            *(_by_size(m, group, limit) for m, group in groups.items()),
+            _by_width(findings, limit),
+            _share_finished(groups),
+        ]
+
+    def tables(self, params: CoverWidthParams, findings: list[Finding]) -> list[Table]:
+        columns = [
+            Column("Items (m)", "d"),
+            Column("Solver"),
+            Column("Posets", ",d"),
+            Column("Finished", ".0%", bar=True),
+            Column("Median seconds of those", ".2g"),
+            Column("Widest finished", "d", help="The largest cover width that it finished"),
+        ]
+        rows = [
+            [m, title, len(group), *_summary(group, solver)]
+            for m, group in _grouped(findings, lambda finding: finding.point["m"]).items()
+            for solver, title in SOLVERS.items()
+        ]
+        return [Table("summary", "RIMDP alone beside the planner", columns, rows)]
+
+
+def _grouped(findings: list[Finding], key: Callable[[Finding], int]) -> dict[int, list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        if finding.measures:
+            groups[key(finding)].append(finding)
+    return dict(sorted(groups.items()))
+
+
+def _seconds(finding: Finding, solver: str) -> float | None:
+    return finding.measures[f"{solver}_seconds"]  # type: ignore[no-any-return]
+
+
+def _summary(findings: list[Finding], solver: str) -> list[Any]:
+    times = [(seconds, each) for each in findings if (seconds := _seconds(each, solver))]
+    return [
+        len(times) / len(findings),
+        median(seconds for seconds, _ in times) if times else None,
+        max((each.measures["cover_width"] for _, each in times), default=None),
+    ]
+
+
+def _points(findings: list[Finding], solver: str, across: str, limit: float) -> dict[str, Any]:
+    times = [_seconds(finding, solver) for finding in findings]
+    shape = "circle" if solver == "rimdp" else "diamond"
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": SOLVERS[solver],
+        "x": [finding.measures[across] for finding in findings],
+        "y": [seconds or limit for seconds in times],
+        "text": [finding.headline for finding in findings],
+        "customdata": [finding.link for finding in findings],
+        "hovertemplate": "%{text}<extra></extra>",
+        "marker": {"size": 8, "symbol": [shape if seconds else "x" for seconds in times]},
+    }
+
+
+def _layout(x_title: str, **more: Any) -> dict[str, Any]:
+    return {
+        "xaxis": {"title": {"text": x_title}},
+        "yaxis": _SECONDS_AXIS,
+        "meta": {"links": True},
+    } | more
+
+
+def _by_size(m: int, findings: list[Finding], limit: float) -> Chart:
+    """RIMDP on the left and the planner on the right, on one time axis."""
+    traces = [_points(findings, solver, "poset_size", limit) for solver in SOLVERS]
+    for trace in traces:
+        widths = [finding.measures["cover_width"] for finding in findings]
+        trace["marker"] |= {"color": widths, "coloraxis": "coloraxis"}
+    traces[1]["xaxis"] = "x2"
+    left, right = ({"text": f"{title}: items in the poset"} for title in SOLVERS.values())
+    layout = _layout(
+        "",
+        xaxis={"title": left, "domain": [0, 0.48]},
+        xaxis2={"title": right, "domain": [0.52, 1], "matches": "x"},
+        coloraxis={
+            "colorscale": "Viridis",
+            "colorbar": {"title": {"text": "Cover width", "side": "right"}, "thickness": 12},
+        },
+        showlegend=False,
+    )
+    return Chart(
+        f"size-{m}", f"Time against poset size, m = {m}", traces, layout, _LIMIT_NOTE, wide=True
+    )
+
+
+def _by_width(findings: list[Finding], limit: float) -> Chart:
+    measured = [finding for finding in findings if finding.measures]
+    traces = [_points(measured, solver, "cover_width", limit) for solver in SOLVERS]
+    for trace, colour in zip(traces, _COLOURS.values(), strict=True):
+        trace["marker"] |= {"color": colour, "opacity": 0.75}
+    return Chart("width", "Time against cover width", traces, _layout("Cover width"), _LIMIT_NOTE)
+
+
+def _share_finished(groups: dict[int, list[Finding]]) -> Chart:
+    traces = []
+    for (m, findings), dash in zip(groups.items(), cycle(["solid", "dash", "dot", "dashdot"])):
+        widths = _grouped(findings, lambda finding: finding.measures["cover_width"])
+        traces += [
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "name": f"{title}, m = {m}",
+                "x": list(widths),
+                "y": [_summary(group, solver)[0] for group in widths.values()],
+                "line": {"color": _COLOURS[solver], "dash": dash},
+                "marker": {"size": 5},
+            }
+            for solver, title in SOLVERS.items()
+        ]
+    share = {"title": {"text": "Posets finished"}, "tickformat": ".0%", "range": [-0.05, 1.05]}
+    layout = _layout("Cover width", yaxis=share)
+    return Chart("finished", "Share finished within the limit, by cover width", traces, layout)
+
+
+study = CoverWidth()
