@@ -134,12 +134,14 @@ class Rankings:
                 "Some lists leave items out. What does a missing item mean?", "lists", LISTS_CHOICES
             )
 
-    def row(self, index: int) -> list[list[str]]:
-        """Return one row as its places, best first. A place holds several labels in a tie."""
+    def row(self, index: int, most: int | None = None) -> list[list[str]]:
+        """Return the `most` best places of one row, or all. A tie holds several labels."""
         span = slice(self.starts[index], self.starts[index + 1])
         places: list[list[str]] = []
         for pick, tied in zip(self.picks[span].tolist(), self.tied[span].tolist(), strict=True):
             if not tied:
+                if len(places) == most:
+                    break
                 places.append([])
             places[-1].append(self.items[pick])
         return places

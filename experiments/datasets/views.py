@@ -1,24 +1,20 @@
-from django import forms
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+"""The list of datasets, and a dataset's page."""
 
-from experiments.accounts.access import user_of
-from experiments.datasets.services import create_dataset
-from experiments.kinds import all_kinds
-from experiments.models import Dataset, Run
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from experiments.datasets import exports, figures, services
+from experiments.datasets.uploading import report_context
+from experiments.kinds import listed_kinds
+from experiments.models import Dataset, Run, Worker
+from experiments.models.base import one_line
 from experiments.paging import requested_page
 from inference.errors import InputError
 from inference.formats import ReadOptions
-from inference.rankings import LISTS_CHOICES
-
-
-class UploadForm(forms.Form):
-    file = forms.FileField()
-    lists = forms.ChoiceField(
-        label="What does a missing item mean?",
-        choices=list(LISTS_CHOICES.items()),
-        widget=forms.RadioSelect,
-    )
 
 
 def dataset_list(request: HttpRequest) -> HttpResponse:
@@ -26,22 +22,57 @@ def dataset_list(request: HttpRequest) -> HttpResponse:
     return render(request, "datasets/list.html", {"page": page})
 
 
-def upload(request: HttpRequest) -> HttpResponse:
-    form = UploadForm(request.POST or None, request.FILES or None)
-    if form.is_valid():
-        file, options = form.cleaned_data["file"], ReadOptions(lists=form.cleaned_data["lists"])
-        try:
-            return redirect(create_dataset(user_of(request), file.read(), file.name, options))
-        except InputError as error:
-            form.add_error(None, str(error))
-    return render(request, "datasets/upload.html", {"form": form})
-
-
 def dataset_page(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = Dataset.find(request.user, pk)
-    context = {
+    context: dict[str, Any] = {
         "dataset": dataset,
-        "kinds": [kind for kind in all_kinds().values() if kind.takes_dataset],
+        "own": dataset.owner_id == request.user.pk,
         "runs": Run.visible_to(request.user).filter(dataset=dataset).defer(*Run.BULKY)[:20],
     }
+    kinds = [kind for kind in listed_kinds() if kind.takes_dataset]
+    context["kinds"] = [kind for kind in kinds if not dataset.ready or _suits(kind.name, dataset)]
+    context["other_kinds"] = [kind for kind in kinds if kind not in context["kinds"]]
+    if dataset.ready:
+        summary = dataset.report["summary"]
+        context |= report_context(dataset.report, ReadOptions(**dataset.options))
+        context["items"] = figures.items_table(summary)
+        context["charts"] = figures.charts(summary, dataset.item_count, dataset.lists)
     return render(request, "datasets/dataset.html", context)
+
+
+def _suits(kind: str, dataset: Dataset) -> bool:
+    """A single comparison says too little of its judge to find groups by."""
+    pairs = dataset.lists == "subset" and dataset.report["summary"]["lengths"][-1][0] <= 2
+    return {
+        "nonparametric": dataset.lists in ("top", "open") and not dataset.complete,
+        "mixture": not pairs,
+        "groups": not pairs and dataset.lists != "open",
+        "mallows": dataset.lists != "open",
+    }.get(kind, True)
+
+
+def import_status(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = Dataset.find(request.user, pk)
+    if dataset.ready or dataset.error:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return render(request, "parts/no_worker.html", {"no_worker": not Worker.alive().exists()})
+
+
+def export(request: HttpRequest, pk: int, form: exports.Export) -> HttpResponseBase:
+    return exports.export(request.user, pk, form)
+
+
+@require_POST
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    """Change the name and description, and take an item file if one is sent."""
+    dataset = Dataset.find(request.user, pk, to_change=True)
+    dataset.name = one_line(request.POST.get("name", "").strip()) or dataset.name
+    dataset.description = request.POST.get("description", dataset.description).replace("\0", "")
+    dataset.save(update_fields=["name", "description"])
+    try:
+        for file in request.FILES.getlist("items")[:1]:
+            services.set_item_file(dataset, services.content_of(file))
+            messages.success(request, "The item file is added. Runs from now on show it.")
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(dataset)

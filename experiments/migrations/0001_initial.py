@@ -128,11 +128,8 @@ class Migration(migrations.Migration):
                     "created",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
+                ("shared", models.BooleanField(default=False)),
                 ("description", models.TextField(blank=True)),
-                (
-                    "curated",
-                    models.BooleanField(default=False, help_text="Every user can see and use it."),
-                ),
                 ("file_name", models.CharField(max_length=255)),
                 ("sha256", models.CharField(max_length=64)),
                 ("ready", models.BooleanField(default=False)),

@@ -1,18 +1,21 @@
 """Uploaded ranking data."""
 
-from django.db import models
+from typing import Any
+
+from django.db import models, transaction
 from django.urls import reverse
 
-from experiments.models.base import Curatable, JSONText
+from experiments.models.base import JSONText, Shareable
 from experiments.models.runs import IMPORT
 
 
-class Dataset(Curatable):
+class Dataset(Shareable):
     """A file and one way of reading it. Once read, its rankings never change.
 
-    Its blobs are the uploaded bytes and the arrays of the parsed rankings.
+    Its blobs are the uploaded bytes, any item file, and the arrays of the parsed rankings.
     """
 
+    description = models.TextField(blank=True)
     file_name = models.CharField(max_length=255)
     sha256 = models.CharField(max_length=64)
     ready = models.BooleanField(default=False)
@@ -35,4 +38,15 @@ class Dataset(Curatable):
 
     def deletion_takes(self) -> str:
         runs = self.runs.exclude(kind=IMPORT).count()
-        return f"The uploaded file goes with it, and so does every run on it ({runs:,})."
+        kept = f" Runs on it ({runs:,}) keep their results, but cannot be repeated." if runs else ""
+        return f"The uploaded file goes with it.{kept}"
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        self.runs.filter(kind=IMPORT).delete()
+        return super().delete(*args, **kwargs)
+
+    @property
+    def needs_lists(self) -> bool:
+        """Whether models must wait for someone to say what a missing item means."""
+        return self.ready and not (self.lists or self.complete)

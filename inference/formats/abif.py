@@ -22,7 +22,7 @@ def looks_like_abif(start: str) -> bool:
     return bool(_SIGNATURE.match(start))
 
 
-def read_abif(text: str) -> Marks:
+def read_abif(text: str, whole: bool) -> Marks:
     """Read ballots. Operators give the order; where commas stand for them, the scores do."""
     names: dict[str, str] = {}
     facts: dict[str, str] = {}
@@ -39,7 +39,7 @@ def read_abif(text: str) -> Marks:
             facts[fact[1]] = fact[2]
         elif line and line[0] not in "#{":
             raise damaged(number, f"{quoted(line)} is not a ballot, as in '12:A>B=C'")
-    if facts.get("ballotcount", str(sum(counts))) != str(sum(counts)):
+    if whole and facts.get("ballotcount", str(sum(counts))) != str(sum(counts)):
         promise = f"{sum(counts)} ballots, but promises {quoted(facts['ballotcount'])}"
         raise damaged(last_line(text), f"the file ends with {promise}")
     tokens = {name: token for token, name in names.items()} | {token: token for token in names}

@@ -4,8 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from inference.errors import InputError
+from inference.formats.limits import check_size
 from inference.formats.tables.cells import Cells, NoRankingsError, cells_from_text
-from inference.formats.tables.workbook import Workbook, looks_like_workbook
+from inference.formats.tables.workbook import Workbook, looks_like_workbook, unpacked_size
 from inference.formats.text import Source, damaged, decode, distinct, load, quoted
 from inference.rankings import Rankings
 
@@ -17,7 +18,9 @@ def add_attributes(rankings: Rankings, source: Source) -> tuple[Rankings, list[s
 
     One column must hold the items' labels. Each other column becomes an attribute.
     """
-    cells = _cells(load(source))
+    data = load(source)
+    check_size(unpacked_size(data), "bytes in an item file")
+    cells = _cells(data)
     if cells.codes.shape[1] > _MOST_COLUMNS:
         raise InputError(f"The item file may have {_MOST_COLUMNS} columns at most.")
     index = {item.casefold(): k for k, item in enumerate(rankings.items)}
@@ -46,7 +49,7 @@ def add_attributes(rankings: Rankings, source: Source) -> tuple[Rankings, list[s
         f"The item file has no row for {len(missing):,} of the items, such as {quoted(item)}."
         for item in missing[:1]
     ]
-    return replace(rankings, attributes={**rankings.attributes, **attributes}), notes
+    return replace(rankings, attributes=attributes), notes
 
 
 def _cells(data: bytes) -> Cells:

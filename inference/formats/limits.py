@@ -7,6 +7,7 @@ MAX_BYTES = 256 * 2**20
 LIMITS = {
     "bytes": MAX_BYTES,
     "bytes once unpacked": 4 * MAX_BYTES,
+    "bytes in an item file": 50 * 2**20,
     "items": 200_000,
     "columns": 250_000,
     "rankings": 20_000_000,

@@ -100,7 +100,7 @@ def repair(marks: Marks, options: ReadOptions) -> tuple[Rankings, dict[str, int]
     check_size(marks.counts.sum(dtype=np.float64), "people", "The counts add up to")
     starts = offsets(marks.lengths)
     bounds = np.searchsorted(starts, np.arange(0, starts[-1], _MARKS_AT_ONCE))
-    faults: Counter[str] = Counter()
+    faults: Counter[str] = Counter(repeats=0, skipped_ranks=0, overvotes=0)
     parts = [
         _repair_rows(marks, slice(first, last), slice(starts[first], starts[last]), options, faults)
         for first, last in pairwise(sorted({0, *bounds.tolist(), len(marks.counts)}))
@@ -139,9 +139,11 @@ def _repair_rows(
         ("skipped_ranks", steps == GAP, options.skips),
         ("overvotes", overvote, options.overvotes),
     ):
+        if not found.any():
+            continue
         spoiled, first = np.unique(row[found], return_index=True)
         faults[name] += int(counts[spoiled].sum())
-        if len(spoiled) and policy in ("cut", "drop"):
+        if policy in ("cut", "drop"):
             end = np.full(len(lengths), len(picks))
             end[spoiled] = np.flatnonzero(found)[first] if policy == "cut" else 0
             lost |= np.arange(len(picks)) >= end[row]

@@ -1,6 +1,7 @@
 """PrefLib files: the present form with its `#` header, and the form before September 2022."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -20,10 +21,12 @@ EMPTY_KEY = "EMPTY RANKINGS"
 """Two header keys of our own, so that an export reads back the same."""
 
 _SIGNATURE = re.compile(
-    r"(?:\s*#.*\n)*?\s*#\s*(?:NUMBER ALTERNATIVES|DATA TYPE|ALTERNATIVE NAME \d+)\s*:"
+    r"(?:\s*+#.*+\n)*?\s*+#\s*(?:NUMBER ALTERNATIVES|DATA TYPE|ALTERNATIVE NAME \d+)\s*:"
     r"|\s*\d+[ \t,]*\n\s*[01] *,.*\n\s*[12] *,",
     re.IGNORECASE,
 )
+_HEADER = re.compile(r"(?:\s*+#.*+\n?)*+")
+_NAME_LINE = re.compile(r"\n[ \t]*#[ \t]*(?i:ALTERNATIVE +NAME) +([0-9]{1,9}) *:(.*)")
 _LINE = re.compile(r"\s*(.*)\n?")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _FOLLOWERS = {"\n": "0\n", "0": ":,}\n", ":": "0{\n", ",": "0{\n", "{": "0}", "}": ",\n"}
@@ -48,8 +51,8 @@ def looks_like_preflib(start: str) -> bool:
     return bool(_SIGNATURE.match(start))
 
 
-def read_preflib(text: str) -> Marks:
-    """Read either form, and check the body against all that the header promises."""
+def read_preflib(text: str, whole: bool) -> Marks:
+    """Read either form. Check the body of a `whole` file against the header's totals."""
     old = bool(re.match(r"\s*\d+[ \t,]*\n", text))
     header = _old_header(text) if old else _new_header(text)
     kind = header.facts.get("DATA TYPE", "").lower()
@@ -67,25 +70,28 @@ def read_preflib(text: str) -> Marks:
         raise damaged(last_line(text), "the file ends after its header, with no rankings")
     lengths, picks, steps, counts = (np.concatenate(part) for part in zip(*parts, strict=True))
     marks = Marks(items, lengths, picks, steps, counts)
-    _check_totals(header, marks, last_line(text))
+    if whole:
+        _check_totals(header, marks, text)
     marks.details = {"format": "PrefLib (old form)" if old else "PrefLib"}
     _add_facts(header, marks)
     return marks
 
 
 def _new_header(text: str) -> _Header:
-    header = _Header()
-    while (line := _LINE.match(text, header.end)) and line[1].startswith("#"):
-        key, _, value = line[1][1:].partition(":")
-        key = " ".join(key.upper().split())
-        if numbered := re.fullmatch(r"ALTERNATIVE NAME ([0-9]{1,9})", key):
-            if int(numbered[1]) in header.labels:
-                raise damaged(_line_of(line), f"item {numbered[1]} is named a second time")
-            header.labels[int(numbered[1])] = clean(value)
-            check_size(len(header.labels), "items", "The header names at least")
-        else:
-            header.facts[key] = clean(value)
-        header.end = line.end()
+    block = _HEADER.match(text)
+    assert block
+    header = _Header(end=block.end())
+    _, *parts = pieces = _NAME_LINE.split("\n" + block[0])
+    numbers, labels = list(map(int, parts[0::3])), parts[1::3]
+    check_size(len(numbers), "items", "The header names")
+    header.labels = dict(zip(numbers, map(clean, labels), strict=True))
+    if len(header.labels) < len(numbers):
+        twice = Counter(numbers).most_common(1)[0][0]
+        *_, line = re.finditer(rf"NAME +0*{twice} *:", block[0], re.IGNORECASE)
+        raise damaged(text.count("\n", 0, line.start()) + 1, f"item {twice} is named a second time")
+    for fact in "".join(pieces[0::3]).split("\n"):
+        key, _, value = fact.strip()[1:].partition(":")
+        header.facts[" ".join(key.upper().split())] = clean(value)
     return header
 
 
@@ -129,7 +135,7 @@ def _items(header: _Header) -> tuple[int, tuple[str, ...]]:
     if header.labels and (odd := header.labels.keys() ^ set(numbers)):
         fault = "an extra" if min(odd) in header.labels else "no"
         raise InputError(f"The header promises {size} items but has {fault} name {min(odd)}.")
-    return first, distinct(header.labels.get(number, "") for number in numbers)
+    return first, distinct([header.labels.get(number, "") for number in numbers])
 
 
 def _orders(
@@ -143,7 +149,8 @@ def _orders(
     is_count = before == NEWLINE
     heads = at[is_count]
     tokens.refuse(heads[kinds[heads + 1] != ord(after_count)], cause)
-    tokens.refuse(np.setdiff1d(np.flatnonzero(tokens.has(":")), heads + 1, True), cause)
+    colons = np.flatnonzero(tokens.has(":"))
+    tokens.refuse(colons[kinds[colons - 2] != NEWLINE], cause)
     lengths = np.diff(np.flatnonzero(is_count), append=len(at)) - 1
     places, picks = at[~is_count], tokens.numbers[~is_count] - ids.start
     tokens.refuse(
@@ -161,7 +168,7 @@ def _orders(
     return lengths, picks.astype(np.int32), steps, tokens.numbers[is_count]
 
 
-def _check_totals(header: _Header, marks: Marks, end: int) -> None:
+def _check_totals(header: _Header, marks: Marks, text: str) -> None:
     voters = header.number("NUMBER VOTERS")
     orders = header.number("NUMBER UNIQUE ORDERS") or header.number("NUMBER UNIQUE PREFERENCES")
     check_size(voters or 0, "people", "The header claims")
@@ -172,7 +179,7 @@ def _check_totals(header: _Header, marks: Marks, end: int) -> None:
         promise = f"{len(marks.counts):,} orders, but its header promises {orders:,}"
     else:
         return
-    raise damaged(end, f"the file ends with {promise}. It was cut short or edited")
+    raise damaged(last_line(text), f"the file ends with {promise}. It was cut short or edited")
 
 
 def _distinct_orders(marks: Marks) -> int:

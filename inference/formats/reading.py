@@ -42,15 +42,26 @@ def read_file(source: Source, name: str = "", options: ReadOptions | None = None
     name = name or ("" if isinstance(source, bytes) else str(source))
     data = load(source)
     if looks_like_workbook(data):
-        marks = _read_workbook(Workbook(data), options)
-    else:
-        marks = _read_text(data, Path(name).suffix[1:].lower(), options)
+        return _reading(_read_workbook(Workbook(data), options), options)
+    return _reading(_read_text(data, name, options, whole=True), options)
+
+
+def read_ends(start: bytes, end: bytes, name: str, options: ReadOptions) -> Reading:
+    """Read the first and last lines of a big text file, for a preview of how it is understood."""
+    newline = b"\n" if b"\n" in start else b"\r"
+    if looks_like_workbook(start) or newline not in start or newline not in end:
+        raise TooBigError("This file can only be read whole.")
+    data = start[: start.rindex(newline)] + end[end.index(newline) :]
+    return _reading(_read_text(data, name, options, whole=False), options)
+
+
+def _reading(marks: Marks, options: ReadOptions) -> Reading:
     rankings, repairs = repair(marks, options)
     report = marks.details | {
         "rankings": rankings.total,
         "rows": len(rankings.counts),
         "empty": rankings.empty,
-        "items": len(rankings.items),
+        "item_count": len(rankings.items),
         "lists": rankings.lists,
         "complete": rankings.complete,
         "repairs": repairs,
@@ -75,15 +86,15 @@ def read_rankings(source: Any, **options: Any) -> Rankings:
     return repair(marks_from_object(source, parsed), parsed)[0]
 
 
-def _read_text(data: bytes, suffix: str, options: ReadOptions) -> Marks:
+def _read_text(data: bytes, name: str, options: ReadOptions, whole: bool) -> Marks:
     text, encoding = decode(data, options.encoding)
-    match options.format or _format(text, suffix, options):
+    match options.format or _format(text, Path(name).suffix[1:].lower(), options):
         case "preflib":
-            marks = preflib.read_preflib(text)
+            marks = preflib.read_preflib(text, whole)
         case "blt":
             marks = read_blt(text, options)
         case "abif":
-            marks = read_abif(text)
+            marks = read_abif(text, whole)
         case "table":
             cells, delimiter = cells_from_text(text, options.delimiter)
             del text
@@ -142,9 +153,9 @@ def _examples(rankings: Rankings) -> list[str]:
     said: dict[str, None] = {}
     rows = len(rankings.counts)
     for row in [*range(min(rows, 3)), *range(0, rows, rows // 20 + 1)]:
-        places = rankings.row(row)
-        words = [_tie_in_words(place) for place in places[:_PLACES_IN_WORDS]]
-        if more := sum(map(len, places[_PLACES_IN_WORDS:])):
+        places = rankings.row(row, _PLACES_IN_WORDS)
+        words = [_tie_in_words(place) for place in places]
+        if more := rankings.starts[row + 1] - rankings.starts[row] - sum(map(len, places)):
             words.append(f"{more:,} more")
         said[", then ".join(words)] = None
         if len(said) == _EXAMPLES:

@@ -9,7 +9,8 @@ from inference.arrays import Flags, Floats, Indices, Ints
 from inference.rankings import Rankings
 
 MOST_ITEMS = 30
-"""The tables cover this many of the leading items, and this many places."""
+"""The tables of places and wins cover this many of the leading items, and this many places."""
+MOST_LISTED = 500
 
 _ROWS_AT_ONCE = 20_000
 
@@ -21,12 +22,14 @@ def summarise(rankings: Rankings) -> dict[str, Any]:
     listed = np.zeros(len(rankings.items))
     for picks, _, _, weights in _pieces(rankings):
         listed += np.bincount(picks, weights, len(listed))
-    leading = np.lexsort((-listed, -first))[:MOST_ITEMS]
-    places, wins = _tables(rankings, leading)
+    leading = np.lexsort((-listed, -first))[:MOST_LISTED]
+    places, wins = _tables(rankings, leading[:MOST_ITEMS])
+    labels = [rankings.items[item] for item in leading]
     by_length = np.bincount(rankings.lengths, rankings.counts)
     return {
-        "items": [rankings.items[item] for item in leading],
+        "items": labels,
         "first_choices": first[leading].tolist(),
+        "attributes": attributes_of(rankings, labels),
         "tied_first": rankings.total - int(first.sum()),
         "listed": listed[leading].astype(np.int64).tolist(),
         "lengths": [[int(k), int(by_length[k])] for k in np.flatnonzero(by_length)],
@@ -34,6 +37,15 @@ def summarise(rankings: Rankings) -> dict[str, Any]:
         "wins": wins.astype(np.int64).tolist(),
         "ties": bool(rankings.tied.any()),
         "judges": 0 if rankings.judges is None else len(np.unique(rankings.judges)),
+    }
+
+
+def attributes_of(rankings: Rankings, labels: list[str]) -> dict[str, list[str]]:
+    """Return the attributes of some items, in their order."""
+    index = {item: k for k, item in enumerate(rankings.items)}
+    return {
+        heading: [texts[index[label]] for label in labels]
+        for heading, texts in rankings.attributes.items()
     }
 
 

@@ -15,7 +15,8 @@ from inference.formats.limits import check_size
 Source = bytes | Path | str
 
 _BREAKS = re.compile(r"\s*[\x00-\x1f\x7f\x85\u2028\u2029]+\s*")
-_SPELLING = re.compile(r"[\s'\u2019\"_]|(?<!\d)[.,-]|[.,]$")
+_SPELLING = str.maketrans("", "", " '\u2019\"_")
+_PUNCTUATION = re.compile(r"[.,-](?!\d)")
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its warning becomes our error
@@ -60,7 +61,8 @@ def clean(label: str) -> str:
 def distinct(labels: Iterable[str]) -> tuple[str, ...]:
     """Tell namesakes apart by their number, and give the nameless their number as a name."""
     names = [label or str(number) for number, label in enumerate(labels, 1)]
-    while len(uses := Counter(names)) < len(names):
+    while len(set(names)) < len(names):
+        uses = Counter(names)
         names = [
             name if uses[name] == 1 else f"{name} ({number})"
             for number, name in enumerate(names, 1)
@@ -91,9 +93,14 @@ def lines_of(text: str) -> Iterator[str]:
 
 def near_duplicates(labels: Iterable[str]) -> list[str]:
     """Return notes on labels that differ only in letter case, spaces or punctuation."""
+    labels = list(labels)
+    plain = unicodedata.normalize("NFKC", "\n".join(labels)).casefold().translate(_SPELLING)
+    keys = _PUNCTUATION.sub("", plain).split("\n")
+    if len(set(keys)) == len(keys):
+        return []
     spellings = defaultdict(list)
-    for label in labels:
-        spellings[_SPELLING.sub("", unicodedata.normalize("NFKC", label).casefold())].append(label)
+    for key, label in zip(keys, labels, strict=True):
+        spellings[key].append(label)
     return [
         f"{' and '.join(map(quoted, alike[:4]))} are spelled almost alike, and were kept apart."
         for alike in spellings.values()

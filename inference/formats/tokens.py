@@ -76,6 +76,8 @@ def _tokens(text: bytes, first_line: int) -> Tokens:
     numbers = digits.take(cursor).astype(np.int64)
     longer = np.flatnonzero(is_digit.take(cursor + 1))
     for digit in range(1, _MAX_DIGITS):
+        if not len(longer):
+            break
         here = cursor[longer] + digit
         numbers[longer] = numbers[longer] * 10 + digits[here]
         longer = longer[is_digit[here + 1]]

@@ -56,6 +56,10 @@ def cells_from_rows(rows: Iterable[tuple[int, Sequence[Any]]]) -> Cells:
     width = max(widths, default=0)
     check_size(width, "columns")
     check_size(width * len(widths), "cells")
+    if width * len(widths) > max(20_000_000, 50 * len(flat)):
+        raise damaged(
+            lines[widths.index(width)], f"the row has {width:,} cells, far more than most"
+        )
     words = {"": 0}
     recode = np.array([words.setdefault(as_text(raw), len(words)) for raw in index], np.int32)
     codes = np.zeros((len(widths), width), np.int32)

@@ -18,6 +18,8 @@ from inference.formats.tables.table import Candidate, Table, table_from
 from inference.formats.text import quoted
 from inference.rankings import Question
 
+_MOST_NAMES = 100
+
 # An earlier finder has the better claim to a column.
 _FINDERS: list[Callable[[Table], list[Candidate]]] = [
     find_grids,
@@ -52,13 +54,16 @@ def read_table(cells: Cells, options: ReadOptions) -> Marks:
         "question": _title(table, chosen) if chosen.name else "",
         "questions": [_title(table, c) for c in candidates if c.sure],
         "columns_used": {
-            role: [table.name(k) for k in columns]
-            for role, columns in table.used.items()
-            if columns
+            role: _names(table, columns) for role, columns in table.used.items() if columns
         },
-        "columns": [column.name for column in table.columns],
+        "columns": [column.name for column in table.columns[:_MOST_NAMES]],
     }
     return marks
+
+
+def _names(table: Table, columns: list[int]) -> list[str]:
+    more = len(columns) - _MOST_NAMES
+    return [table.name(k) for k in columns[:_MOST_NAMES]] + [f"and {more:,} more"] * (more > 0)
 
 
 def _layout(options: ReadOptions) -> Layout | None:

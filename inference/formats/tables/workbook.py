@@ -24,6 +24,14 @@ def looks_like_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
+def unpacked_size(data: bytes) -> int:
+    """Return how many bytes there are to read: a workbook is several times its size on disk."""
+    if not data.startswith(b"PK\x03\x04"):
+        return len(data)
+    with _own_errors():
+        return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+
+
 class Workbook:
     """A workbook whose size has been checked."""
 
@@ -64,9 +72,8 @@ def _check_archive(data: bytes) -> None:
             "This is an archive, or a workbook that is locked or not in the xlsx format. "
             "Unpack it, or save it as xlsx or CSV."
         )
-    members = archive.infolist()
-    check_size(sum(member.file_size for member in members), "bytes once unpacked")
-    for member in members:
+    check_size(unpacked_size(data), "bytes once unpacked")
+    for member in archive.infolist():
         if member.filename.lower().endswith(".xml"):
             with archive.open(member) as stream:
                 _check_part(stream)
