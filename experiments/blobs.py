@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import numpy as np
@@ -18,15 +18,23 @@ _SUFFIX = ".npy"
 
 def write(name: str, source: IO[bytes], uploader: Any = None) -> Blob:
     """Store a stream as a loose blob. Call it outside a transaction."""
-    blob = Blob.objects.create(name=name, uploader=uploader)
-    try:
+    with _all_or_none() as written:
+        written.append(blob := Blob.objects.create(name=name, uploader=uploader))
         while data := source.read(CHUNK_BYTES):
             Chunk.objects.create(blob=blob, data=data)
-    except StoreError:
-        with suppress(StoreError):  # if the disk is full, give the room back now
-            blob.delete()
-        raise
     return blob
+
+
+@contextmanager
+def _all_or_none() -> Iterator[list[Blob]]:
+    """If the disk fills up, give back now what was written, instead of at a later sweep."""
+    written: list[Blob] = []
+    try:
+        yield written
+    except StoreError:
+        with suppress(StoreError):
+            Blob.objects.filter(pk__in=[blob.pk for blob in written]).delete()
+        raise
 
 
 def stream(blob: Blob) -> Iterator[bytes]:
@@ -45,12 +53,12 @@ def attach(blobs: Iterable[Blob], **holder: Any) -> None:
 
 def write_arrays(arrays: Mapping[str, NDArray[Any]]) -> list[Blob]:
     """Store each array as a loose blob in numpy's own format."""
-    written = []
-    for name, array in arrays.items():
-        buffer = io.BytesIO()
-        np.save(buffer, array, allow_pickle=False)
-        buffer.seek(0)
-        written.append(write(name + _SUFFIX, buffer))
+    with _all_or_none() as written:
+        for name, array in arrays.items():
+            buffer = io.BytesIO()
+            np.save(buffer, array, allow_pickle=False)
+            buffer.seek(0)
+            written.append(write(name + _SUFFIX, buffer))
     return written
 
 

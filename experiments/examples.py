@@ -3,7 +3,10 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from experiments.datasets.services import create_dataset
 from experiments.models import Poset, ReferenceRanking
+from inference.formats import ReadOptions, preflib_pieces
+from inference.plackett_luce import simulate_mixture
 from inference.posets import parse_poset
 
 DRINKS = ["Coffee", "Tea", "Water", "Orange juice", "Cola", "Hot chocolate", "Lemonade", "Milk"]
@@ -24,6 +27,25 @@ POSETS = [
 ]
 
 
+GROUP_WEIGHTS = [  # of DRINKS, for three groups of people
+    [16, 7, 3, 2, 1, 2, 0.6, 1],
+    [0.5, 1, 2, 7, 14, 2, 9, 1],
+    [0.7, 4, 1, 2, 0.5, 14, 1, 8],
+]
+
+
+def _add_example_dataset() -> None:
+    rankings, _ = simulate_mixture(GROUP_WEIGHTS, 600, shares=[5, 3, 2], length=4, items=DRINKS)
+    content = "".join(preflib_pieces(rankings)).encode()
+    options = ReadOptions(lists="top")
+    dataset = create_dataset(None, content, "drinks.soi", options, "Favourite drinks")
+    dataset.description = (
+        "Synthetic: 600 top-4 lists, drawn from three groups with different tastes."
+    )
+    dataset.shared = True
+    dataset.save()
+
+
 @transaction.atomic
 def set_up_new_store() -> None:
     """Do nothing to a store that has a user."""
@@ -36,3 +58,4 @@ def set_up_new_store() -> None:
         poset = Poset(name=name, description=description, **example)
         poset.order = parse_poset(text)
         poset.save()
+    _add_example_dataset()

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,6 +17,8 @@ from inference.progress import Progress, silent
 
 MOST_ROWS = 40
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+items_option = click.Option(["--items"], type=FILE, help="A table of item names and attributes.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 

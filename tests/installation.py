@@ -74,8 +74,16 @@ class Installation:
 
     def command(self, *arguments):
         """Run a command to its end, and return what it printed."""
+        return self._complete([*RANKWEB, *arguments])
+
+    def python(self, code):
+        """Run code that reaches into the store."""
+        opening = "from rankweb.store import open_store; open_store()\n"
+        return self._complete([sys.executable, "-c", opening + code])
+
+    def _complete(self, command):
         done = subprocess.run(
-            [*RANKWEB, *arguments], env=self.env, cwd=self.folder, capture_output=True, text=True
+            command, env=self.env, cwd=self.folder, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()

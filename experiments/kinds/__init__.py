@@ -27,3 +27,8 @@ def find_kind(name: str) -> Kind[Any]:
 
 def listed_kinds() -> list[Kind[Any]]:
     return [kind for kind in all_kinds().values() if kind.listed]
+
+
+def askable_kinds() -> list[str]:
+    """Return the names of the kinds whose result is a fitted model."""
+    return [kind.name for kind in all_kinds().values() if kind.takes_dataset and kind.fits_model]

@@ -34,6 +34,14 @@ class BaseParams(BaseModel):
 
 
 @dataclass(frozen=True)
+class Outcome:
+    result: Result
+    """What `--json` and the API give. A numpy array at its top level is stored apart."""
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """More for charts and downloads, such as draws. A stored one loads when it is asked for."""
+
+
+@dataclass(frozen=True)
 class Job:
     """What a computation is given beside its parameters."""
 
@@ -43,6 +51,7 @@ class Job:
     memory_limit: int | None = None
     load_rankings: Callable[[], Rankings] | None = None
     test: Rankings | None = None
+    load_fit: Callable[[], tuple["Kind[Any]", Outcome]] | None = None
     checkpoints: Checkpoints = field(default_factory=Checkpoints)
 
     @cached_property
@@ -52,13 +61,21 @@ class Job:
             raise InputError("Its dataset has been deleted.")
         return self.load_rankings()
 
+    @cached_property
+    def fit(self) -> tuple["Kind[Any]", Outcome]:
+        """The kind and outcome of the fit that a question is put to."""
+        if not self.load_fit:
+            raise InputError("The fit that it asks about has been deleted.")
+        return self.load_fit()
+
 
 @dataclass(frozen=True)
-class Outcome:
-    result: Result
-    """What `--json` and the API give. A numpy array at its top level is stored apart."""
-    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """More for charts and downloads, such as draws. A stored one loads when it is asked for."""
+class Product:
+    """Something in a result that its reader may keep: a reference ranking, or a dataset."""
+
+    name: str
+    make: Callable[[], list[str] | Rankings]
+    button: str
 
 
 P = TypeVar("P", bound=BaseParams)
@@ -74,10 +91,14 @@ class Kind(ABC, Generic[P]):
     order: ClassVar[int] = 50
     """Its place in menus."""
     takes_dataset: ClassVar[bool] = False
+    takes_fit: ClassVar[bool] = False
+    """It asks about the fit whose id is the parameter `run`, and has that fit's dataset."""
+    fits_model: ClassVar[bool] = True
+    """With `takes_dataset`: its result is a model that can be asked."""
     measures: ClassVar[Mapping[str, str]] = {}
     """The result's main numbers, key to title, for comparing runs and plotting sweeps."""
     function: ClassVar[str] = ""
-    """The function of `inference` that takes the same parameters, after the rankings if any."""
+    """The function of `inference` that takes the same parameters, after any rankings or fit."""
     sweep: ClassVar[Mapping[str, Sequence[Any]]] = {}
     """The setting and values that a sweep of this kind starts with."""
     listed: ClassVar[bool] = True
@@ -120,6 +141,9 @@ class Kind(ABC, Generic[P]):
         return []
 
     def charts(self, outcome: Outcome) -> list[Chart]:
+        return []
+
+    def products(self, outcome: Outcome) -> list[Product]:
         return []
 
     def context(self, params: P, outcome: Outcome) -> dict[str, Any]:

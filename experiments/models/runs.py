@@ -61,6 +61,7 @@ class Run(Shareable):
     kind = models.CharField(max_length=50)
     experiment = models.ForeignKey(Experiment, models.CASCADE, null=True, related_name="runs")
     dataset = models.ForeignKey("Dataset", models.SET_NULL, null=True, related_name="runs")
+    fit = models.ForeignKey("self", models.SET_NULL, null=True, related_name="questions")
     tags = models.CharField(max_length=200, blank=True)
     notes = models.TextField(blank=True)
 

@@ -2,21 +2,20 @@
 
 import logging
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection
 
-from experiments.datasets.services import import_dataset, load_rankings
+from experiments.datasets.services import import_dataset
 from experiments.kinds import find_kind
-from experiments.kinds.base import Job
 from experiments.models import Blob, Run, Status, Worker
 from experiments.models.base import one_line
 from experiments.models.runs import IMPORT, LIMIT_REACHED
 from experiments.running import machine, queue
 from experiments.running.checkpoints import StoredCheckpoints
 from experiments.running.lease import Lease, Stopped
-from experiments.running.outcomes import write_outcome
+from experiments.running.outcomes import job_for, write_outcome
 from experiments.schemas import validated
 from inference.compiled import clock
 from inference.errors import InputError, TooBigError
@@ -65,11 +64,11 @@ class Attempt:
 
     def _compute(self, lease: Lease) -> None:
         run, kind = self.run, find_kind(self.run.kind)
-        job = Job(
-            lease.progress,
-            self.threads,
-            self.memory,
-            load_rankings=partial(load_rankings, run.dataset) if run.dataset else None,
+        job = replace(
+            job_for(run),
+            progress=lease.progress,
+            threads=self.threads,
+            memory_limit=self.memory,
             checkpoints=StoredCheckpoints(run),
         )
         outcome = kind.run(validated(kind.Params, run.params), job)

@@ -1,9 +1,13 @@
-"""A run's outcome in the store: its JSON in the run's row, and its arrays in rows of their own."""
+"""Between kinds and the store. An outcome's JSON is in the run's row, and its arrays apart."""
+
+from functools import partial
 
 import numpy as np
 
 from experiments import blobs
-from experiments.kinds.base import Outcome, Result
+from experiments.datasets.services import load_rankings
+from experiments.kinds import find_kind
+from experiments.kinds.base import Job, Outcome, Result
 from experiments.models import Blob, Run
 
 _APART = {"stored apart": True}
@@ -21,3 +25,12 @@ def read_outcome(run: Run) -> Outcome:
     arrays = blobs.StoredArrays(run.blobs.all())
     result = {key: arrays[key] if value == _APART else value for key, value in run.result.items()}
     return Outcome(result, arrays)
+
+
+def job_for(run: Run) -> Job:
+    """Return a job that loads the run's stored inputs when it needs them."""
+    dataset, fit = run.dataset, run.fit
+    return Job(
+        load_rankings=partial(load_rankings, dataset) if dataset else None,
+        load_fit=(lambda: (find_kind(fit.kind), read_outcome(fit))) if fit else None,
+    )

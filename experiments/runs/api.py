@@ -12,7 +12,7 @@ from experiments.models import Run, Status
 from experiments.paging import PageOut, Paging, page_of
 from experiments.running import queue
 from experiments.running.outcomes import read_outcome
-from experiments.runs import overview, results, services
+from experiments.runs import overview, products, results, services
 from experiments.runs.search import RunSearch, find_runs
 
 router = Router(tags=["runs"])
@@ -49,6 +49,7 @@ class RunSummary(Schema):
     measures: dict[str, Any]
     point: dict[str, Any]
     dataset: int | None = Field(alias="dataset_id")
+    fit: int | None = Field(alias="fit_id")
     experiment: int | None = Field(alias="experiment_id")
     created: datetime
     started: datetime | None
@@ -83,6 +84,7 @@ def list_kinds(request: HttpRequest) -> list[dict[str, Any]]:
             "name": kind.name,
             "summary": kind.summary,
             "takes_dataset": kind.takes_dataset,
+            "takes_fit": kind.takes_fit,
             "params": kind.Params.model_json_schema(),
         }
         for kind in all_kinds().values()
@@ -154,3 +156,16 @@ def get_figures(request: HttpRequest, pk: int) -> dict[str, Any]:
 def download_result(request: HttpRequest, pk: int, file_name: str) -> HttpResponseBase:
     """`result.json`, `arrays.npz`, or any of the result's tables as `<name>.csv`."""
     return results.result_file(Run.find(request.user, pk), file_name)
+
+
+@router.get("/{int:pk}/products")
+def list_products(request: HttpRequest, pk: int) -> list[str]:
+    """What can be kept from the result: fitted reference rankings, or a simulated dataset."""
+    return [product.name for product in products.products_of(Run.find(request.user, pk))]
+
+
+@router.post("/{int:pk}/products/{int:index}")
+def keep_product(request: HttpRequest, pk: int, index: int) -> dict[str, Any]:
+    """Save the product with this index, from 0, and give the new `id`."""
+    kept = products.keep(user_of(request), Run.find(request.user, pk), index)
+    return {"id": kept.pk, "type": kept._meta.verbose_name}

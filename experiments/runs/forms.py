@@ -9,8 +9,9 @@ from pydantic import BaseModel
 
 from experiments.accounts.access import user_of
 from experiments.forms import SchemaForm
+from experiments.kinds import askable_kinds, find_kind
 from experiments.kinds.base import Kind
-from experiments.models import Dataset, Poset, ReferenceRanking, Run
+from experiments.models import Dataset, Poset, ReferenceRanking, Run, Status
 from experiments.models.base import NAME_LENGTH, Owned
 from experiments.runs.inputs import as_typed
 from experiments.schemas import Setting
@@ -62,8 +63,25 @@ class LaunchForm(PickingForm):
         initial: dict[str, Any] = request.GET.dict()
         if initial.get("from", "").isdecimal():
             run = Run.find(request.user, int(initial["from"]))
-            cloned = as_typed(kind.Params, run.params) | {"dataset": run.dataset_id}
+            cloned = as_typed(kind.Params, run.params) | {
+                "dataset": run.dataset_id,
+                "run": run.fit_id,
+            }
             initial = cloned | {"title": run.name} | initial
         super().__init__(kind.Params, user_of(request), request.POST or None, initial=initial)
         if kind.takes_dataset:
             self.fields = {"dataset": self.menu(Dataset, "Choose a dataset"), **self.fields}
+        elif kind.takes_fit:
+            self.fields = {"run": self._fits(initial.get("run")), **self.fields}
+
+    def _fits(self, wanted: Any) -> forms.Field:
+        """Offer the latest fits, and the one that the address names."""
+        fits = Run.visible_to(self.user).filter(kind__in=askable_kinds(), status=Status.SUCCEEDED)
+        named = fits.filter(pk=wanted) if str(wanted).isdecimal() else fits.none()
+        choices = {
+            pk: f"{name}: {find_kind(kind).title} (run {pk})"
+            for some in (named, fits[:200])
+            for pk, name, kind in some.values_list("pk", "name", "kind")
+        }
+        blank = {"": "Choose a fit" if choices else "Fit a model to a dataset first"}
+        return forms.TypedChoiceField(label="Fitted model", choices=blank | choices, coerce=int)

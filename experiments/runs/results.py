@@ -8,7 +8,7 @@ from django.http import Http404, HttpResponseBase
 from experiments.blobs import npz
 from experiments.display import Chart, Table
 from experiments.downloads import download, table_csv
-from experiments.kinds import find_kind
+from experiments.kinds import askable_kinds, find_kind, listed_kinds
 from experiments.models import Run, Status
 from experiments.running.outcomes import read_outcome
 from experiments.schemas import to_json
@@ -19,6 +19,10 @@ def page_context(run: Run) -> dict[str, Any]:
     return {
         "result_templates": [f"kinds/{kind.name}.html", "kinds/base.html"],
         "result": outcome.result,
+        "products": kind.products(outcome),
+        "questions": [
+            each for each in listed_kinds() if each.takes_fit and kind.name in askable_kinds()
+        ],
         "has_arrays": bool(outcome.arrays),
         "tables": {table.name: table for table in kind.tables(outcome)},
         "charts": {chart.name: chart for chart in kind.charts(outcome)},

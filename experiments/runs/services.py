@@ -1,51 +1,62 @@
 """Launching runs and changing what users keep on them."""
 
-from functools import partial
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from experiments.datasets.services import check_usable, load_rankings
-from experiments.kinds import find_kind
-from experiments.kinds.base import Job
+from experiments.datasets.services import check_usable
+from experiments.kinds import askable_kinds, find_kind
 from experiments.models import Dataset, Poset, Run, Worker
 from experiments.models.base import one_line, tidy_tags
 from experiments.running import queue
+from experiments.running.outcomes import job_for
 from experiments.runs.inputs import copy_inputs, is_id
 from experiments.schemas import validated
 from inference.errors import InputError
 
-_SOURCE = ("file_name", "sha256", "options")
+Input = TypeVar("Input", Dataset, Run)
 
 
 def prepare(user: User, kind_name: str, given: dict[str, Any], name: str = "") -> Run:
     """Return an unsaved run with checked parameters and its own copy of its inputs."""
     kind = find_kind(kind_name)
-    values, dataset, subject = dict(given), None, ""
+    values, run = dict(given), Run(owner=user, kind=kind.name)
     if kind.takes_dataset:
-        if not is_id(pk := values.pop("dataset", None)):
-            raise InputError("dataset: Give the id of a dataset.")
-        dataset = Dataset.find(user, pk)
-        check_usable(dataset)
-        subject = dataset.name
+        _give_dataset(run, Dataset.find(user, _pop_id(values, "dataset")))
+    elif kind.takes_fit:
+        _give_fit(run, Run.find(user, _pop_id(values, "run")))
     if "poset" in values:
         if "edges" in values:
             raise InputError("Give either `poset` or `edges`, not both.")
         values["edges"] = values.pop("poset")
     if is_id(values.get("edges")):
-        subject = Poset.find(user, values["edges"]).name
+        run.name = Poset.find(user, values["edges"]).name
     params = validated(kind.Params, copy_inputs(user, kind.Params, values))
     kind.check(params)
-    return Run(
-        owner=user,
-        kind=kind.name,
-        name=one_line(name or subject or kind.subject(params) or kind.title),
-        dataset=dataset,
-        source={field: getattr(dataset, field) for field in _SOURCE} if dataset else {},
-        threads=params.threads,
-        params=params.model_dump(mode="json", exclude_none=True),
-    )
+    run.name = one_line(name or run.name or kind.subject(params) or kind.title)
+    run.threads, run.params = params.threads, params.model_dump(mode="json", exclude_none=True)
+    return run
+
+
+def _pop_id(values: dict[str, Any], what: str) -> int:
+    if not is_id(pk := values.pop(what, None)):
+        raise InputError(f"{what}: Give the id of a {what}.")
+    return int(pk)
+
+
+def _give_dataset(run: Run, dataset: Dataset) -> None:
+    check_usable(dataset)
+    run.dataset, run.name = dataset, dataset.name
+    run.source = {field: getattr(dataset, field) for field in ("file_name", "sha256", "options")}
+
+
+def _give_fit(run: Run, fit: Run) -> None:
+    if fit.kind not in askable_kinds() or not fit.answered:
+        raise InputError(f"Run {fit.pk} is not a finished fit of a model.")
+    run.fit, run.source, run.name = fit, fit.source, fit.name
+    run.dataset = Dataset.visible_to(run.owner).filter(pk=fit.dataset_id or 0).first()
 
 
 def forecast(run: Run) -> str:
@@ -54,11 +65,10 @@ def forecast(run: Run) -> str:
     if run.dataset and not run.dataset.ready:
         return "The dataset is still being read. The run will wait for it."
     worker = Worker.alive().order_by("-cores").first()
-    job = Job(
-        threads=min(run.threads or worker.cores, worker.cores) if worker else run.threads,
-        memory_limit=worker.memory if worker else None,
-        load_rankings=partial(load_rankings, run.dataset) if run.dataset else None,
-    )
+    job = job_for(run)
+    if worker:
+        threads = min(run.threads or worker.cores, worker.cores)
+        job = replace(job, threads=threads, memory_limit=worker.memory)
     return kind.forecast(kind.Params.model_validate(run.params), job)
 
 
@@ -70,12 +80,22 @@ def launch(user: User, kind_name: str, given: dict[str, Any], name: str = "") ->
 
 def repeat(user: User, run: Run) -> Run:
     """Launch a run again, with the same inputs and seed."""
-    if run.source and not Dataset.visible_to(user).filter(pk=run.dataset_id or 0).exists():
-        raise InputError("The run's dataset has been deleted, or is not shared with you.")
-    same = ("name", "kind", "dataset", "source", "params", "threads", "timed", "tags")
-    again = Run(owner=user, **{field: getattr(run, field) for field in same})
+    same = ("name", "kind", "params", "threads", "timed", "tags")
+    again = Run(owner=user)
+    if find_kind(run.kind).takes_fit:
+        _give_fit(again, _still_there(Run, user, run.fit_id))
+    elif run.source:
+        _give_dataset(again, _still_there(Dataset, user, run.dataset_id))
+    for field in same:
+        setattr(again, field, getattr(run, field))
     queue.enqueue([again])
     return again
+
+
+def _still_there(model: type[Input], user: User, pk: int | None) -> Input:
+    if found := model.visible_to(user).filter(pk=pk or 0).first():
+        return found
+    raise InputError(f"Its {model._meta.verbose_name} has been deleted, or is not shared with you.")
 
 
 def annotate(

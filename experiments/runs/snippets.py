@@ -29,7 +29,10 @@ def _flags(values: dict[str, Any]) -> list[str]:
     return flags
 
 
-def command(run: Run) -> str:
+def command(run: Run, api_address: str) -> str:
+    if find_kind(run.kind).takes_fit:  # the fit is in the store, so only the server can be asked
+        body = to_json({"kind": run.kind, "params": {"run": run.fit_id} | _settings(run)})
+        return f'curl -H "Authorization: Bearer $TOKEN" -d {shlex.quote(body)} {api_address}'
     if not run.source:
         return shlex.join(["rankweb", "run", run.kind, to_json(_settings(run))])
     name = run.source["file_name"]
@@ -49,11 +52,20 @@ def _call(function: str, first: list[str], keywords: dict[str, Any]) -> str:
 
 
 def python(run: Run) -> str:
-    lines, first = ["import inference", ""], []
+    """Return the library calls that give the run's result, or nothing if there are none."""
+    kind = find_kind(run.kind)
+    if not kind.function or (kind.takes_fit and not run.fit):
+        return ""
+    lines, argument = ["import inference", ""], []
     if run.source:
         file = [repr(run.source["file_name"])]
         lines.append(f"rankings = {_call('read_rankings', file, run.source['options'])}")
-        first = ["rankings"]
-    kind = find_kind(run.kind)
-    lines.append(f"result = {_call(kind.function, first, kind.keywords(_settings(run)))}")
+        argument = ["rankings"]
+    for name, step in (("fit", run.fit), ("result", run)):
+        if step:
+            kind = find_kind(step.kind)
+            lines.append(
+                f"{name} = {_call(kind.function, argument, kind.keywords(_settings(step)))}"
+            )
+            argument = [name]
     return "\n".join(lines)

@@ -20,6 +20,7 @@ urlpatterns = [
     path("<int:pk>/repeat", views.repeat, name="repeat-run"),
     path("<int:pk>/annotate", views.annotate, name="annotate-run"),
     path("<int:pk>/describe", views.describe, name="describe-run"),
+    path("<int:pk>/products/<int:index>", views.keep, name="keep-product"),
     path("<int:pk>/share", set_sharing(Run), name="share-run"),
     path("<int:pk>/delete", confirm_delete(Run, then="runs"), name="delete-run"),
 ]

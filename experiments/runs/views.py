@@ -13,7 +13,7 @@ from experiments.kinds import all_kinds, find_kind
 from experiments.models import Run, Status, Worker
 from experiments.paging import from_address, requested_page
 from experiments.running import queue
-from experiments.runs import overview, results, services, snippets
+from experiments.runs import overview, products, results, services, snippets
 from experiments.runs.search import RunSearch, find_runs
 from experiments.schemas import validated
 
@@ -55,8 +55,8 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     kind = find_kind(run.kind)
     context = _status_context(run) | {
         "kind": kind,
-        "command": snippets.command(run),
-        "python": kind.function and snippets.python(run),
+        "command": snippets.command(run, request.build_absolute_uri("/api/runs")),
+        "python": snippets.python(run),
     }
     if run.answered:
         context |= results.page_context(run)
@@ -105,3 +105,10 @@ def describe(request: HttpRequest, pk: int) -> HttpResponse:
     run = Run.find(request.user, pk, to_change=True)
     services.describe(run, request.POST.get("key", ""), request.POST.get("text", ""))
     return HttpResponse(status=204)
+
+
+@require_POST
+def keep(request: HttpRequest, pk: int, index: int) -> HttpResponse:
+    kept = products.keep(user_of(request), Run.find(request.user, pk), index)
+    messages.success(request, f"Saved as a {kept._meta.verbose_name} of your own.")
+    return redirect(kept)

@@ -9,25 +9,30 @@ import click
 from experiments.kinds import all_kinds
 from experiments.kinds.base import Job, Kind
 from experiments.schemas import validated
-from inference.formats import ReadOptions, read_file
+from inference.formats import ReadOptions, add_attributes, read_file
 from rankweb import terminal
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
-
-def _fit(kind: Kind[Any], file: Path, test: Path | None, as_json: bool, **values: Any) -> None:
+def _fit(
+    kind: Kind[Any], file: Path, test: Path | None, items: Path | None, as_json: bool, **values: Any
+) -> None:
     params = validated(kind.Params, terminal.given(kind.Params, values))
     options = validated(ReadOptions, terminal.given(ReadOptions, values))
     rankings = read_file(file, options=options).rankings
+    if items:
+        rankings = add_attributes(rankings, items)[0]
     held_out = read_file(test, options=options).rankings if test else None
     terminal.compute(kind, params, Job(load_rankings=lambda: rankings, test=held_out), as_json)
 
 
 def _model_command(kind: Kind[Any]) -> click.Command:
     params = [
-        click.Argument(["file"], type=FILE),
+        click.Argument(["file"], type=terminal.FILE),
         *terminal.options_of(kind.Params),
-        click.Option(["--test"], type=FILE, help="Also score the fit on this file's rankings."),
+        click.Option(
+            ["--test"], type=terminal.FILE, help="Also score the fit on this file's rankings."
+        ),
+        terminal.items_option,
         *terminal.options_of(ReadOptions),
     ]
     model = click.Command(kind.name, callback=partial(_fit, kind), params=params, help=kind.summary)

@@ -9,7 +9,9 @@ from experiments.schemas import validated
 from inference.errors import InputError
 from rankweb import terminal
 
-KINDS = {name: kind for name, kind in all_kinds().items() if not kind.takes_dataset}
+KINDS = {
+    name: kind for name, kind in all_kinds().items() if not (kind.takes_dataset or kind.takes_fit)
+}
 
 
 @click.command("run")

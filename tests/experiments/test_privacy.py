@@ -16,7 +16,7 @@ SECRET = "SECRET-TEA"
 PUBLIC = {"/healthz", "/sign-in/", "/sign-in/x", "/admin/login/"}
 METHODS = ("get", "post", "put", "patch", "delete")
 FILLING = {"file_name": "result.json", "name": "numbers", "kind_name": "toy", "suffix": "csv"}
-FILLING |= {"action": "cancel", "study_name": "sweep", "app_label": "experiments"}
+FILLING |= {"index": 0, "action": "cancel", "study_name": "sweep", "app_label": "experiments"}
 BODY = {"name": "taken", "shared": True, "items": ["a"], "relations": "a > b"}
 
 
