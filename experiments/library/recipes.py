@@ -27,7 +27,7 @@ def _range(title: str, what: str) -> Any:
 class RecipeParams(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    count: int = Field(default=20, ge=1, le=5000, title="Posets for each size")
+    count: int = Field(default=50, ge=1, le=5000, title="Posets for each size")
     m: Numbers = Field(
         default=[recipe.m for recipe in PAPER_RECIPES],
         min_length=1,

@@ -23,7 +23,7 @@ _LIMIT_NOTE = (
 
 
 class CoverWidthParams(RecipeParams):
-    time_limit: float = Field(default=1.0, gt=0, le=86_400, description="Seconds for each solver.")
+    time_limit: float = Field(default=2.0, gt=0, le=86_400, description="Seconds for each solver.")
 
 
 class CoverWidth(Study[CoverWidthParams]):
@@ -69,7 +69,7 @@ class CoverWidth(Study[CoverWidthParams]):
             Column("Items (m)", "d"),
             Column("Solver"),
             Column("Posets", ",d"),
-            Column("Finished", ".0%", bar=True),
+            Column("Finished", ".0%"),
             Column("Median seconds of those", ".2g"),
             Column("Widest finished", "d", help="The largest cover width that it finished"),
         ]
@@ -175,7 +175,7 @@ def _share_finished(groups: dict[int, list[Finding]]) -> Chart:
         ]
     share = {"title": {"text": "Posets finished"}, "tickformat": ".0%", "range": [-0.05, 1.05]}
     layout = _layout("Cover width", yaxis=share)
-    return Chart("finished", "Share finished within the limit, by cover width", traces, layout)
+    return Chart("finished", "Share finished, by cover width", traces, layout)
 
 
 study = CoverWidth()

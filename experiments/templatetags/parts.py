@@ -98,9 +98,9 @@ def duration(span: float | timedelta | None) -> str:
     if not span:
         return ""
     seconds = span.total_seconds() if isinstance(span, timedelta) else span
-    for unit, size, below in (("ms", 1e-3, 0.9995), ("s", 1, 99.5), ("min", 60, 5970)):
+    for unit, size, below in (("ms", 1e-3, 0.995), ("s", 1, 99.5), ("min", 60, 5970)):
         if seconds < below:
-            return f"{seconds / size:.{3 if seconds < 10 else 2}g} {unit}"
+            return f"{float(f'{seconds / size:.2g}'):g} {unit}"
     return f"{seconds / 3600:,.1f} h"
 
 
