@@ -6,12 +6,14 @@ import numpy as np
 
 from experiments.display import Chart, Column, Table
 from inference.formats.options import LAYOUTS, ReadOptions
+from inference.formats.summary import MOST_LISTED
 from inference.rankings import LISTS_CHOICES
 
 Facts = dict[str, Any]
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _LONGEST_LABEL = 26
+_MOST_BARS = 15
 _LEFT_OUT = "those rankings were left out"
 _REPAIRS = {
     "repeats": ("Named an item twice", {"first": "it keeps its first place", "drop": _LEFT_OUT}),
@@ -39,6 +41,8 @@ def reading_facts(report: Facts) -> list[tuple[str, str]]:
         "Layout": LAYOUTS.get(report.get("layout", "")),
         "Question": report.get("question"),
         **{role: ", ".join(names) for role, names in report.get("columns_used", {}).items()},
+        "Not used": ", ".join(report.get("columns_unused", [])),
+        "Best number": {"low": "The lowest", "high": "The highest"}.get(report.get("best", "")),
         "A missing item": LISTS_CHOICES.get(report["lists"]),
     }
     if report["rows"] != report["rankings"]:
@@ -76,24 +80,34 @@ def items_table(summary: Facts) -> Table:
     rows = list(zip(summary["items"], *attributes.values(), *counts, strict=True))
     tied = summary["tied_first"]
     caption = f"{tied:,} rankings start with a tie, and give no first choice." if tied else ""
+    if len(rows) == MOST_LISTED:
+        caption += f" Only the {MOST_LISTED} leading items are shown."
     return Table("items", "Items", columns, rows, caption)
 
 
 def charts(summary: Facts, item_count: int, lists: str) -> list[Chart]:
-    labels = summary["items"][: len(summary["wins"])]
-    part = f" The {len(labels)} leading items of {item_count:,}." * (len(labels) < item_count)
+    def leading(most: int) -> tuple[list[str], str]:
+        labels = summary["items"][:most]
+        part = f" The {len(labels)} leading items of {item_count:,}."
+        return labels, part if len(labels) < item_count else ""
+
     return [
-        _first_choices(summary, labels, part),
+        _first_choices(summary, *leading(_MOST_BARS)),
         _lengths(summary),
-        _places(summary, labels, part),
-        _preferences(summary, labels, part, lists),
+        _places(summary, *leading(len(summary["places"]))),
+        _preferences(summary, *leading(len(summary["wins"])), lists),
     ]
 
 
 def _item_axis(labels: list[str], **more: Any) -> Facts:
     """Points carry whole labels, for hovering. Only the ticks are cut short."""
     ticks = [t if len(t) <= _LONGEST_LABEL else f"{t[:13]}…{t[-12:]}" for t in labels]
-    return {"type": "category", "tickvals": list(range(len(labels))), "ticktext": ticks} | more
+    return {
+        "type": "category",
+        "tickvals": labels,
+        "ticktext": ticks,
+        "ticklabelstandoff": 5,
+    } | more
 
 
 def _rows_layout(labels: list[str], extra: int = 0) -> Facts:
@@ -145,7 +159,7 @@ def _places(summary: Facts, labels: list[str], part: str) -> Chart:
     axis = {"title": {"text": "Place"}, "tick0": 1, "dtick": 1 + places.shape[1] // 16}
     caption = "The share of rankings that put each item in each place."
     caption += " A tie is spread over the places that it covers." * summary["ties"]
-    layout = _rows_layout(labels, 80) | {"xaxis": axis}
+    layout = _rows_layout(labels) | {"xaxis": axis}
     return Chart("rank-distribution", "Rank distribution", [cells], layout, caption + part)
 
 
@@ -167,7 +181,7 @@ def _preferences(summary: Facts, labels: list[str], part: str, lists: str) -> Ch
     }
     among = "either" if lists in ("top", "open") else "both"
     caption = f"How often the row's item is above the column's, in rankings that list {among}."
-    layout = _rows_layout(labels, 80)
+    layout = _rows_layout(labels, 120)
     layout["xaxis"] = _item_axis(labels, showgrid=False, tickangle=-45)
     layout["yaxis"]["showgrid"] = False
     return Chart("pairwise-preferences", "Pairwise preferences", [cells], layout, caption + part)

@@ -9,7 +9,7 @@ from experiments.forms import SchemaForm, field_for
 from experiments.models.base import NAME_LENGTH
 from experiments.schemas import Setting, validated
 from inference.errors import InputError
-from inference.formats.options import LAYOUTS, ReadOptions
+from inference.formats.options import MEANINGS, ReadOptions
 from inference.rankings import LISTS_CHOICES
 
 _SECTIONS = {
@@ -43,8 +43,9 @@ class ReadForm(SchemaForm):
                 widget=forms.RadioSelect,
                 required=False,
             )
-        elif setting.name == "layout" and isinstance(field, forms.ChoiceField):
-            field.choices, field.help_text = [("", "Automatic"), *LAYOUTS.items()], ""
+        elif setting.name in MEANINGS and isinstance(field, forms.ChoiceField):
+            unset = [] if setting.default else [("", "Automatic")]
+            field.choices, field.help_text = [*unset, *MEANINGS[setting.name].items()], ""
         elif setting.type is list:
             field.help_text = f"{field.help_text} One on each line."
         elif setting.type is str and not setting.choices:

@@ -1,10 +1,11 @@
 """Every choice in reading a file. The commands, the API and the upload form are built from it."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from inference.rankings import Lists
+from inference.rankings import LISTS_CHOICES, Lists
 
 Format = Literal["preflib", "blt", "abif", "table"]
 Layout = Literal["orderings", "ranks", "cell", "long", "pairs", "grid"]
@@ -18,9 +19,36 @@ LAYOUTS: dict[Layout, str] = {
     "grid": "A 0/1 column for each item and rank",
 }
 
+MEANINGS: dict[str, Mapping[Any, str]] = {
+    "lists": LISTS_CHOICES,
+    "format": {"preflib": "PrefLib", "blt": "BLT", "abif": "ABIF", "table": "A table"},
+    "layout": LAYOUTS,
+    "best": {
+        "low": "Ranks: the lowest number is best",
+        "high": "Scores: the highest number is best",
+    },
+    "placeholders": {"unranked": "They mean 'not ranked'", "real": "They are real items or ranks"},
+    "judges_in": {"rows": "Each row is a ranking", "columns": "Each column is a ranking"},
+    "repeats": {"first": "Keep its first place", "drop": "Leave the ranking out"},
+    "skips": {"close": "Move later choices up", "cut": "End the ranking there"},
+    "overvotes": {
+        "cut": "End the ranking there",
+        "skip": "Pass over that rank",
+        "drop": "Leave the ranking out",
+    },
+    "ties": {"keep": "It is a tie", "overvote": "It is an overvote"},
+    "withdrawn": {"keep": "Keep them on the ballots", "drop": "Leave them out"},
+}
+"""What each value means, for the options that offer a choice."""
+
 
 def _option(title: str, description: str, default: Any = None, **bounds: Any) -> Any:
     return Field(default, title=title, description=description, **bounds)
+
+
+def _choice(name: str, title: str, default: str | None = None) -> Any:
+    meanings = "; ".join(f"{value} ({meaning})" for value, meaning in MEANINGS[name].items())
+    return _option(title, f"{title}: {meanings}.", default)
 
 
 class ReadOptions(BaseModel):
@@ -28,17 +56,9 @@ class ReadOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    lists: Lists | None = _option(
-        "Missing items",
-        "What a missing item means. top: it ranks lower. subset: it was not on offer. "
-        "open: the lists are favourites from an open-ended set.",
-    )
-    format: Format | None = _option("Format", "The kind of file.")
-    layout: Layout | None = _option(
-        "Layout",
-        "How a table holds its rankings. "
-        + " ".join(f"{name}: {meaning.lower()}." for name, meaning in LAYOUTS.items()),
-    )
+    lists: Lists | None = _choice("lists", "A missing item")
+    format: Format | None = _choice("format", "Format")
+    layout: Layout | None = _choice("layout", "Layout")
     question: str | None = _option(
         "Question", "Which ranking question to read, where a table holds several."
     )
@@ -48,9 +68,7 @@ class ReadOptions(BaseModel):
         "For pairs: the two sides, then optionally the wins of each and the draws.",
         [],
     )
-    best: Literal["low", "high"] | None = _option(
-        "Best number", "low: the numbers are ranks, 1 is best. high: they are scores."
-    )
+    best: Literal["low", "high"] | None = _choice("best", "Numbers in the cells")
     judge_column: str | None = _option(
         "Judge column", "The column that says whose row it is. Join several with +."
     )
@@ -65,32 +83,16 @@ class ReadOptions(BaseModel):
     unranked: list[str] = _option(
         "Unranked codes", "Further cell values that mean 'not ranked', such as 99.", []
     )
-    placeholders: Literal["unranked", "real"] | None = _option(
-        "NA, None and 0", "Whether such values mean 'not ranked', or are real items or ranks."
-    )
+    placeholders: Literal["unranked", "real"] | None = _choice("placeholders", "NA, None and 0")
     scale: list[str] = _option(
         "Rank labels", "The words that stand for ranks in the cells, best first.", []
     )
-    judges_in: Literal["rows", "columns"] | None = _option(
-        "Judges in", "Whether each ranking is a row of the table or a column."
-    )
-    repeats: Literal["first", "drop"] = _option(
-        "Repeated item", "first: keep its first place. drop: leave the ranking out.", "first"
-    )
-    skips: Literal["close", "cut"] = _option(
-        "Skipped rank", "close: move later choices up. cut: end the ranking there.", "close"
-    )
-    overvotes: Literal["cut", "skip", "drop"] = _option(
-        "Overvote",
-        "cut: end the ranking there. skip: pass over that rank. drop: leave the ranking out.",
-        "cut",
-    )
-    ties: Literal["keep", "overvote"] | None = _option(
-        "Shared rank", "keep: it is a tie. overvote: it is an overvote, as is usual in a 0/1 grid."
-    )
-    withdrawn: Literal["keep", "drop"] = _option(
-        "Withdrawn candidates", "Whether those that a BLT file marks stay on the ballots.", "keep"
-    )
+    judges_in: Literal["rows", "columns"] | None = _choice("judges_in", "Rows or columns")
+    repeats: Literal["first", "drop"] = _choice("repeats", "A repeated item", "first")
+    skips: Literal["close", "cut"] = _choice("skips", "A skipped rank", "close")
+    overvotes: Literal["cut", "skip", "drop"] = _choice("overvotes", "An overvote", "cut")
+    ties: Literal["keep", "overvote"] | None = _choice("ties", "A shared rank")
+    withdrawn: Literal["keep", "drop"] = _choice("withdrawn", "Withdrawn candidates in BLT", "keep")
     sheet: str | None = _option("Sheet", "The sheet of a workbook, by name.")
     header_line: int | None = _option(
         "Header line", "The line on which a table's header starts, or 0 if it has none.", ge=0

@@ -17,6 +17,7 @@ from inference.formats.limits import MAX_BYTES, check_size
 from inference.formats.text import clean, damaged, lines_of
 
 _DELIMITERS = "\t;,|"
+_PREFIX = re.compile(r"^ *(?:([0-9]+) ?[x*.)]? +|([^:>,;\n]+): *)", re.MULTILINE)
 _END = "\0"
 """A last line of our own: if it is swallowed, a quote was left open."""
 
@@ -87,6 +88,8 @@ def cells_from_text(text: str, delimiter: str | None) -> tuple[Cells, str]:
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text, re.IGNORECASE):
         text, delimiter = text[hint.end() :], delimiter or hint[1]
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
+    if not delimiter and _has_prefixes(text[:20_000]):
+        text, delimiter = _PREFIX.sub(lambda found: f"{found[1] or found[2]}\t", text), "\t"
     delimiter = delimiter or _delimiter(text[:2_000_000])
     if len(delimiter) != 1 or delimiter in '"\n\r':
         raise InputError("The delimiter must be one character, such as ; or 'tab'.")
@@ -96,6 +99,15 @@ def cells_from_text(text: str, delimiter: str | None) -> tuple[Cells, str]:
         cause = f"the file ends after {last} of this row's {others[0]} cells. It was cut short"
         raise damaged(cells.lines[-1], cause)
     return cells, delimiter
+
+
+def _has_prefixes(start: str) -> bool:
+    """Tell typed lines that start with a count or a name, as `3 x A > B` and `Al: A > B` do."""
+    lines = [line for line in start.split("\n")[:50] if ">" in line and "\t" not in line]
+    later = {part.strip() for line in lines for part in re.split("[>=]", line)[1:]}
+    prefixed = [line for line in lines if _PREFIX.match(line)]
+    bare = sum(re.split("[>=]", _PREFIX.sub("", line))[0].strip() in later for line in prefixed)
+    return len(prefixed) == len(lines) and bare > len(lines) / 2
 
 
 def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> Any:
@@ -117,7 +129,7 @@ def _delimiter(start: str) -> str:
 
     best = max(_DELIMITERS, key=fit)
     lines = [line for line in islice(lines_of(start), 200) if line.strip()]
-    if fit(best)[0] < 0.5 and all(re.fullmatch(r"[-\d. NA]+\s", line) for line in lines[1:-1]):
+    if fit(best)[0] < 0.5 and all(re.fullmatch(r"[-\d. NA]+\n?", line) for line in lines[1:]):
         return " " if fit(" ")[0] > 0.5 else best
     # In `Lee, A > Roy, B` the commas belong to the names.
     splits = [row for row in _reader(lines, best) if sum(">" in cell for cell in row) > 0]

@@ -14,6 +14,7 @@ from inference.formats.text import distinct
 from inference.rankings import Question
 
 _TOP_ROWS = 30
+_MARKERS = known.NO_PLACE | known.OVERVOTES
 _ROLES = known.JUDGES | known.ITEMS | known.RANKS | known.WINNERS | known.LOSERS | known.BACKGROUND
 _QUESTION_AND_PART = re.compile(r"(.*?)\s*\[(.+)\]|(.+) - (.+)|(.+): (.+)|((?i:rank))[_. ](\D.*)")
 
@@ -37,7 +38,6 @@ class Column:
 
 def find_header(cells: Cells, line: int | None) -> range:
     """Return the rows of the header. If there is none, the empty range where the data start."""
-    top = _Top(cells)
     if line == 0:
         return range(0)
     if line is not None:
@@ -45,10 +45,11 @@ def find_header(cells: Cells, line: int | None) -> range:
         if first == len(cells.lines):
             raise InputError(f"The header cannot be on line {line}: the table ends before it.")
         return range(first, _Top(cells, first).header_end(0) + first)
-    rows = range(min(len(top.rows) - 1, _TOP_ROWS))
+    top = _Top(cells)
+    rows = range(min(max(len(top.rows) - 1, 1), _TOP_ROWS))
     first = next((row for row in rows if top.surely_header(row)), -1)
     if first < 0:
-        first = next((row for row in rows if top.filled[row] >= min(2, top.width)), 0)
+        first = next((row for row in rows if not top.is_title(row)), 0)
         if top.like_data(first):
             top.check_not_numbered(first, int(cells.lines[first]))
             while first and top.like_data(first - 1):
@@ -63,57 +64,76 @@ class _Top:
     def __init__(self, cells: Cells, start: int = 0) -> None:
         depth = max(5, min(200, 200_000 // cells.codes.shape[1]))
         self.rows = [cells.texts(row) for row in range(start, len(cells.codes))[:depth]]
+        self.gap_below = np.diff(cells.lines[start : start + depth], append=0) > 1
         self.filled = [0 if _is_comment(row) else sum(map(bool, row)) for row in self.rows]
-        self.width = max(self.filled)
-        self.numeric = [_numeric(column) for column in zip(*self.rows, strict=True)]
+        self.width = max(self.filled[1:] or self.filled)
 
-    def _later(self, row: int) -> set[str]:
-        return {cell for other in self.rows[row + 1 :] if other != self.rows[row] for cell in other}
+    def _elsewhere(self, row: int) -> set[str]:
+        return {cell for other in self.rows if other != self.rows[row] for cell in other}
 
     def _over_numbers(self, row: int) -> tuple[int, int]:
-        """Count the row's words, and its ranks, that stand in columns of numbers."""
+        """Count the row's words, and its ranks, that stand above columns of numbers."""
         cells = [
             cell
-            for cell, numeric in zip(self.rows[row], self.numeric, strict=True)
-            if numeric and cell.lower() not in known.NO_PLACE | known.OVERVOTES
+            for cell, *below in zip(*self.rows[row:], strict=True)
+            if cell.lower() not in _MARKERS and _numeric(below)
         ]
         ranks = sum(not math.isnan(known.place_in(cell)) for cell in cells)
         return len(cells) - ranks, ranks
 
     def surely_header(self, row: int) -> bool:
-        if self.filled[row] < min(2, self.width):
+        if self.filled[row] < min(2, self.width) or len(self.rows) == 1:
             return False
-        later = self._later(row)
-        fresh = [cell for cell in self.rows[row] if cell and cell not in later]
-        ranks = sum(known.rank_in(cell) is not None for cell in fresh)
+        elsewhere = self._elsewhere(row)
+        fresh = [cell for cell in self.rows[row] if cell and cell not in elsewhere]
+        if sum(known.rank_in(cell) is not None for cell in fresh) >= 2 and not self._data_above(
+            row
+        ):
+            return True
+        if self.filled[row] < min(3, self.width) or self._data_above(row):
+            return False
         roles = sum(_names_role(cell) for cell in fresh)
         words, numbers = self._over_numbers(row)
-        if ranks >= 2:
-            return True
-        if self.filled[row] < min(3, self.width):
-            return False
         return roles >= 2 or (words >= 2 and not numbers) or (roles > 0 and words > 0)
 
+    def _data_above(self, row: int) -> bool:
+        """A header stands below titles and details, never below a full row of data."""
+        full = [k for k in range(row) if self.filled[k] >= 3]
+        return any(self.like_data(k) for k in full[:2])
+
+    def is_title(self, row: int) -> bool:
+        if self.filled[row] < min(2, self.width):
+            return True
+        if self.filled[row] > 2 or row + 2 >= len(self.rows) or self.like_data(row + 1):
+            return False
+        named_below = any(map(_names_role, self.rows[row + 1]))
+        return named_below or (bool(self.gap_below[row]) and not self.like_data(row))
+
     def like_data(self, row: int) -> bool:
-        cells, later = [cell for cell in self.rows[row] if cell], self._later(row)
-        if any(_names_role(cell) and cell not in later for cell in cells):
+        cells, elsewhere = [cell for cell in self.rows[row] if cell], self._elsewhere(row)
+        parts = {part.strip() for cell in elsewhere for part in re.split("[>;,|]", cell)}
+        if self.rows[row][:4] == ["", "0", "1", "2"][: len(self.rows[row])]:  # as pandas saves
+            return False
+        if any(_names_role(cell) and cell not in parts | elsewhere for cell in cells):
             return False
         words, numbers = self._over_numbers(row)
-        parts = {part.strip() for cell in later for part in re.split("[>;,|]", cell)}
         return (
             numbers > words
-            or any(cell in later for cell in cells if not words)
-            or any(">" in cell or parts >= set(_parts(cell)) != {cell} for cell in cells)
+            or any(cell in elsewhere or cell in parts for cell in cells if not words)
+            or any(
+                ">" in cell or (_parts(cell) != [cell] and parts >= set(_parts(cell)))
+                for cell in cells
+            )
             or self.rows[row + 1 : row + 2] == [self.rows[row]]
         )
 
     def check_not_numbered(self, row: int, line: int) -> None:
         cells = [cell for cell in self.rows[row] if cell]
-        if len(cells) > 1 and any(
-            cells == [str(start + k) for k in range(len(cells))] for start in (0, 1)
-        ):
+        counts_up = any(cells == [str(at + k) for k in range(len(cells))] for at in (0, 1))
+        numbers = all(cell.isdecimal() for cell in cells) and len(self.rows) > 2
+        if len(cells) > 1 and (counts_up or (numbers and self._elsewhere(row).isdisjoint(cells))):
             raise Question(
-                f"Line {line} counts up from {cells[0]}. Is it a header or a ranking?",
+                f"Is line {line}, which starts {', '.join(cells[:3])}, a header or a ranking?",
                 "header_line",
                 {str(line): "It is the header", "0": "It is a ranking; there is no header"},
             )
@@ -132,7 +152,7 @@ class _Top:
         words, numbers = self._over_numbers(row)
         pairs = list(zip(self.rows[row - 1], self.rows[row], strict=True))
         under_blanks = [cell for above, cell in pairs[1:] if not above and known.rank_in(cell)]
-        if under_blanks and not set(under_blanks) & self._later(row):
+        if under_blanks and not set(under_blanks) & self._elsewhere(row):
             return True
         survey_words = {"Response", "Open-Ended Response", "Response ID"} & set(self.rows[row])
         return not numbers and (words >= 2 or bool(survey_words))
@@ -146,14 +166,17 @@ def _is_comment(row: list[str]) -> bool:
     return row[0].startswith("# ") and not known.names_count(row[0].replace("#", "number"))
 
 
-def _numeric(column: tuple[str, ...]) -> bool:
-    cells = [cell for cell in column[1:] if cell.lower() not in known.NO_PLACE][-20:]
-    numbers = sum(not math.isnan(known.place_in(cell)) for cell in cells)
-    return numbers > 0 and numbers >= min(len(cells) / 2, max(len(cells) - 2, 1))
+def _numeric(column: list[str]) -> bool:
+    """Up to two cells at the top may be further rows of the header."""
+    cells = [cell for cell in column if cell.lower() not in _MARKERS][-20:]
+    numbers = [not math.isnan(known.place_in(cell)) for cell in cells]
+    return bool(numbers) and (
+        2 * sum(numbers) >= len(numbers) or (all(numbers[2:]) and numbers[-1])
+    )
 
 
 def _names_role(cell: str) -> bool:
-    words = known.words_of(cell)
+    words = () if re.search("[>;|]", cell) else known.words_of(cell)
     return known.names_count(cell) or (
         0 < len(words) <= 3 and all(known.mentions(word, _ROLES | known.IDS) for word in words)
     )

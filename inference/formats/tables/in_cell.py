@@ -3,7 +3,7 @@
 import ast
 import re
 from functools import partial
-from itertools import pairwise
+from itertools import combinations
 
 import numpy as np
 
@@ -28,12 +28,13 @@ def find_in_cell(table: Table) -> list[Candidate]:
             continue
         lists = [[x for place in _places(text, separator) for x in place] for text in values]
         labels = [label for row in lists for label in row]
-        steps = {pair for row in lists for pair in pairwise(row)}
+        steps = {pair for row in lists for pair in combinations(row[:12], 2)}
         # Ticked boxes are saved in the same way, but always in the order of the form.
         varies = any((second, first) in steps for first, second in steps if first != second)
         recurs = len(set(labels)) <= 0.7 * len(labels) or len(lists) == 1
         sure = (separator in _ORDERED and (recurs or hinted)) or (varies and (recurs or hinted))
-        sure |= hinted and len(lists) < 5 and (recurs or table.chosen == [k])
+        named = known.mentions(column.name, frozenset({"rank", "ranking"})) and len(lists) < 20
+        sure |= table.chosen == [k] or ((named or (hinted and len(lists) < 5)) and recurs)
         if any(len(row) > 1 for row in lists) and (
             sure or recurs or hinted or len(table.columns) == 1
         ):
@@ -45,9 +46,14 @@ def find_in_cell(table: Table) -> list[Candidate]:
 
 def _separator(texts: list[str], hinted: bool) -> str | None:
     uses = {mark: sum(mark in text for text in texts) for mark in _SEPARATORS}
+    uses[">"] *= not any(text.startswith(">") for text in texts)
     most = max(uses.values())
     if most and most >= len(texts) / 4:
-        return next(mark for mark in _SEPARATORS if uses[mark] >= most / 2)
+        # The wrong mark leaves pieces such as `Ann;Roy`, so it gives more different labels.
+        return min(
+            (mark for mark in _SEPARATORS if uses[mark] >= most / 2),
+            key=lambda mark: len({x for text in texts for p in _places(text, mark) for x in p}),
+        )
     spaced = hinted and texts and all(re.fullmatch(r"\w{1,3}(?: \w{1,3})*", t) for t in texts)
     return " " if spaced else None
 
@@ -70,6 +76,10 @@ def _places(text: str, separator: str) -> list[list[str]]:
         ]
     else:
         places = [part.split(" = ") for part in text.split(separator)]
+    if text[:3] in ("1. ", "1) ", "1: ") and all(
+        re.match(rf"\s*{rank}[.):] ", place[0]) for rank, place in enumerate(places, 1) if place[0]
+    ):
+        places = [[place[0].strip().partition(" ")[2], *place[1:]] for place in places]
     return [[label.strip() for label in place if label.strip()] for place in places]
 
 

@@ -1,6 +1,7 @@
 """Choosing among the ways to read a table, or asking where the table cannot settle it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,13 +13,15 @@ from inference.formats.tables.exported import is_export, read_export
 from inference.formats.tables.in_cell import find_in_cell
 from inference.formats.tables.long import find_long
 from inference.formats.tables.orderings import find_orderings
-from inference.formats.tables.pairs import find_pairs
-from inference.formats.tables.ranks import find_grids, find_ranks
+from inference.formats.tables.pairs import find_pairs, is_square
+from inference.formats.tables.ranks import find_grids, find_ranks, shares_in
 from inference.formats.tables.table import Candidate, Table, table_from
 from inference.formats.text import quoted
 from inference.rankings import Question
 
 _MOST_NAMES = 100
+_BY_ROW = ("long", "pairs")
+"""The layouts in which a row is less than one person's whole answer."""
 
 # An earlier finder has the better claim to a column.
 _FINDERS: list[Callable[[Table], list[Candidate]]] = [
@@ -48,6 +51,7 @@ def read_table(cells: Cells, options: ReadOptions) -> Marks:
     chosen = _choose(table, candidates)
     marks = chosen.read()
     marks.notes += table.notes + _second_answers(table, chosen)
+    unused = {k for k, values in enumerate(table.values) if values}.difference(*table.used.values())
     marks.details |= {
         "layout": chosen.layout,
         "header_line": table.header_line,
@@ -56,6 +60,7 @@ def read_table(cells: Cells, options: ReadOptions) -> Marks:
         "columns_used": {
             role: _names(table, columns) for role, columns in table.used.items() if columns
         },
+        "columns_unused": _names(table, sorted(unused)),
         "columns": [column.name for column in table.columns[:_MOST_NAMES]],
     }
     return marks
@@ -79,7 +84,7 @@ def _layout(options: ReadOptions) -> Layout | None:
 def _may_turn(table: Table) -> bool:
     """Judges may stand in columns if the first column names each row differently."""
     filled = [values for values in table.values if values]
-    if len(filled) < 2 or not table.header_line or table.chosen:
+    if len(filled) < 2 or not table.header_line or table.chosen or is_square(table):
         return False
     first = table.values.index(filled[0])
     if table.numeric[first] and not known.mentions(table.name(first), known.RANKS):
@@ -89,20 +94,40 @@ def _may_turn(table: Table) -> bool:
 
 
 def _candidates(table: Table) -> list[Candidate]:
-    found: list[Candidate] = []
-    claimed: set[int] = set()
     layout = table.options.layout
-    for finder in _FINDERS:
-        fresh = [c for c in finder(table) if layout in (None, c.layout)]
+    finds = [[c for c in finder(table) if layout in (None, c.layout)] for finder in _FINDERS]
+    if is_square(table):  # wins of row over column, or people who rank each other
+        return [replace(c, sure=False) for fresh in finds for c in fresh if c.layout != "long"]
+    # People also rank things called Top and Bottom, or Team and Position.
+    ranked = {k for fresh in finds for c in fresh if _counts_up(table, c) for k in c.columns}
+    found: dict[tuple[str, frozenset[int]], Candidate] = {}
+    claimed: set[int] = set()
+    for fresh in finds:
         fresh = [c for c in fresh if claimed.isdisjoint(c.columns)]
-        claimed.update(column for c in fresh if c.sure for column in c.columns)
-        found += fresh
-    return list({(c.layout, frozenset(c.columns)): c for c in reversed(found)}.values())[::-1]
+        fresh = [c for c in fresh if c.layout not in _BY_ROW or ranked.isdisjoint(c.columns[:1])]
+        if any(c.sure and c.layout in _BY_ROW for c in found.values()):
+            # Beside matches or a long table, two columns of small numbers are goals or the like.
+            fresh = [c for c in fresh if c.layout != "ranks" or len(c.columns) > 2]
+        for candidate in fresh:
+            claimed.update(candidate.columns if candidate.sure else ())
+            found.setdefault((candidate.layout, frozenset(candidate.columns)), candidate)
+    return list(found.values())
+
+
+def _counts_up(table: Table, candidate: Candidate) -> bool:
+    ranks = candidate.layout == "ranks" and candidate.sure and len(candidate.columns) > 2
+    return ranks and shares_in(table, candidate.columns)[0] >= 0.9
 
 
 def _title(table: Table, candidate: Candidate) -> str:
     ends = dict.fromkeys(table.name(k) for k in candidate.columns[:1] + candidate.columns[-1:])
     return candidate.name or " to ".join(ends)
+
+
+def _content(table: Table, candidate: Candidate) -> str:
+    if candidate.layout != "ranks":
+        return "".join(f"{quoted(table.name(k))} {table.example(k)}" for k in candidate.columns[:1])
+    return "ranks " + ", ".join(quoted(table.columns[k].label) for k in candidate.columns[:12])
 
 
 def _choose(table: Table, candidates: list[Candidate]) -> Candidate:
@@ -122,7 +147,7 @@ def _choose(table: Table, candidates: list[Candidate]) -> Candidate:
             }
             raise Question("The header does not say how to read the table.", "layout", choices)
     if len(likely) > 1:
-        choices = {_title(table, c): table.listing(c.columns) for c in likely}
+        choices = {_title(table, c): _content(table, c) for c in likely}
         raise Question("The table holds several rankings. Which one?", "question", choices)
     return likely[0]
 
@@ -137,7 +162,7 @@ def _of_question(table: Table, candidates: list[Candidate], wanted: str) -> list
         if key in title or key in prompt.casefold()
     ]
     if candidates and not found:
-        choices = {_title(table, c): table.listing(c.columns) for c in candidates}
+        choices = {_title(table, c): _content(table, c) for c in candidates}
         raise Question(f"No question is called {quoted(wanted)}.", "question", choices)
     return found
 
@@ -145,6 +170,8 @@ def _of_question(table: Table, candidates: list[Candidate], wanted: str) -> list
 def _explain(table: Table, candidate: Candidate) -> str:
     """Say what a layout would make of the first row."""
     meaning = LAYOUTS[candidate.layout]
+    if candidate.layout == "pairs" and is_square(table):
+        return "Each cell counts the wins of its row's item over its column's"
     columns = [k for k in candidate.columns if table.codes[0, k]]
     texts = [table.words[table.codes[0, k]] for k in columns]
     if candidate.layout == "ranks":
@@ -167,7 +194,7 @@ def _nothing_found(table: Table) -> str:
 
 
 def _second_answers(table: Table, chosen: Candidate) -> list[str]:
-    if chosen.layout in ("long", "pairs"):
+    if chosen.layout in _BY_ROW:
         return []
     for column in table.named(frozenset({"email", "respondent", "username"}))[:1]:
         people = table.codes[:, column][table.codes[:, column] != 0]

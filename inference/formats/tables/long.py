@@ -10,7 +10,6 @@ from inference.formats.marks import Marks
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.labels import BLANK, items_in
 from inference.formats.tables.places import marks_from_places, read_numbers
-from inference.formats.tables.ranks import shares_in
 from inference.formats.tables.table import Candidate, Table
 from inference.formats.text import near_duplicates, quoted
 from inference.rankings import Question
@@ -24,15 +23,11 @@ def find_long(table: Table) -> list[Candidate]:
         return []
     ranks = _rank_columns(table)
     items = _item_columns(table, ranks)
-    named = bool(ranks) and bool(table.named(known.ITEMS | known.JUDGES))
+    bare = len(table.columns) == 3 and table.named(known.PLACES) and not all(table.numeric)
+    named = bool(ranks) and bool(bare or table.named(known.ITEMS | known.JUDGES))
     sure = named and any(_judge_columns(table, item, ranks) for item in items[:5])
-    if sure and all(table.numeric[item] for item in items):
-        # People also rank things called Team and Position.
-        numeric = [k for k, numbers in enumerate(table.numeric) if numbers]
-        sure = shares_in(table, [k for k in numeric if not known.names_id(table.name(k))])[0] < 0.9
-    elif named:
+    if named and not all(table.numeric[item] for item in items):
         sure |= bool(set(items) & set(table.named(known.ITEMS)) and table.named(known.RANKS))
-        sure &= len(ranks) < 4 and not table.named(known.WINNERS)
     narrow = sum(map(bool, table.values)) <= 4 and any(table.numeric) and not all(table.numeric)
     if not (named or narrow or table.options.layout):
         return []

@@ -11,10 +11,13 @@ from inference.arrays import Indices
 from inference.formats.marks import GAP, NEXT, Collector, Marks, expand, offsets
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.labels import BLANK, items_in, overlap
+from inference.formats.tables.places import ONE_IS_WORST
 from inference.formats.tables.table import Candidate, Table
 from inference.formats.text import quoted
 from inference.rankings import Question
 
+_FIRST = re.compile(r"\b(?:top|favou?rite|best|most)\b", re.IGNORECASE)
+_LAST = re.compile(r"\b(?:last|least|worst|final)\b", re.IGNORECASE)
 _NUMBER_CODES = frozenset({"0", "0.0", "-1", "99", "999"})
 
 
@@ -48,11 +51,35 @@ def rank_groups(table: Table, columns: list[int]) -> dict[str, list[int]]:
         if found and not column.helper:
             rest = re.sub(r"\b(?:most|least|best|worst|favou?rite|preferred)\b", "", found[0])
             groups[f"{column.question} {rest.strip()}".strip()].append((found[1], k))
+    _join_reworded(table, groups)
     return {
         name: [k for _, k in sorted(ranks)]
         for name, ranks in groups.items()
         if len(ranks) > 1 and len(dict(ranks)) == len(ranks) and min(ranks)[0] <= 1
     }
+
+
+def _join_reworded(table: Table, groups: dict[str, list[tuple[int, int]]]) -> None:
+    """Join `Your favourite`, `And your 2nd choice?` and `Last choice` into one question."""
+
+    def belongs(column: int, ranks: list[tuple[int, int]]) -> bool:
+        worded = re.search("choice|prefer", table.name(column), re.IGNORECASE)
+        alike = table.numeric[column] == table.numeric[ranks[0][1]] and bool(table.values[column])
+        return alike and bool(worded or any(overlap(table, column, k) for _, k in ranks))
+
+    grouped = {k for ranks in groups.values() for _, k in ranks}
+    for name in list(groups) if len(groups) < 100 else ():
+        if not (ranks := groups.get(name)) or table.numeric[ranks[0][1]]:
+            continue
+        for other in list(groups):
+            rank, column = min(groups[other])
+            if rank == max(ranks)[0] + 1 and belongs(column, ranks):
+                ranks += groups.pop(other)
+        (low, first), (high, last) = min(ranks), max(ranks)
+        for k, rank, words in ((first - 1, 1, _FIRST), (last + 1, high + 1, _LAST)):
+            free = 0 <= k < len(table.columns) and k not in grouped and (rank > 1 or low == 2)
+            if free and words.search(table.columns[k].label) and belongs(k, ranks):
+                ranks.append((rank, k))
 
 
 def _hold_items(table: Table, name: str, columns: list[int]) -> bool:
@@ -107,8 +134,23 @@ def _unnamed(table: Table) -> list[Candidate]:
 
 def read_orderings(table: Table, columns: list[int]) -> Marks:
     """Read the columns as first, second, third choice and so on."""
+    columns = _best_first(table, columns)
     codes = table.codes[:, columns]
     items, picks = items_in(table, columns, _padding(table, codes))
+    last = table.columns[columns[-1]].label
+    if (
+        len(items) > len(columns)
+        and _LAST.search(last)
+        and not (table.chosen or re.search(r"\d", last))
+    ):
+        raise Question(
+            f"There are more items than ranks, so {quoted(last)} may not be the next choice.",
+            "columns",
+            {
+                table.numbers(columns[:-1]): "Leave it out",
+                table.numbers(columns): "Read it as the next choice",
+            },
+        )
     given = picks != BLANK
     steps = np.full(picks.shape, NEXT, dtype=np.int8)
     steps[:, 1:][~given[:, :-1]] = GAP
@@ -119,6 +161,14 @@ def read_orderings(table: Table, columns: list[int]) -> Marks:
     if texts & {"undervote", "overvote"} or table.named(known.BALLOTS):
         marks.lists = "top"
     return marks
+
+
+def _best_first(table: Table, columns: list[int]) -> list[int]:
+    first = table.columns[columns[0]]
+    if table.options.best is None and ONE_IS_WORST.search(f"{first.prompt} ; {first.label}"):
+        choices = {"low": "It holds the best item", "high": "It holds the worst item"}
+        raise Question(f"What does the column {quoted(first.name)} hold?", "best", choices)
+    return columns[::-1] if table.options.best == "high" else columns
 
 
 def _padding(table: Table, codes: Indices) -> frozenset[str]:

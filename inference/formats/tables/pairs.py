@@ -1,5 +1,6 @@
 """Tables of comparisons between two items: by winner and loser, by outcome, or as totals."""
 
+import re
 from functools import partial
 from itertools import combinations
 
@@ -12,6 +13,7 @@ from inference.formats.tables import vocabulary as known
 from inference.formats.tables.labels import items_in, overlap
 from inference.formats.tables.places import read_numbers
 from inference.formats.tables.table import Candidate, Table
+from inference.formats.text import distinct
 from inference.rankings import Question
 
 FIRST, SECOND, DRAW, UNPLAYED, UNKNOWN = range(5)
@@ -23,11 +25,13 @@ _SIDES = [
     *(("home", "away"), ("left", "right"), ("white", "black"), ("first", "second")),
     *(("a", "b"), ("1", "2"), ("i", "j"), ("x", "y")),
 ]
-_CHESS = {"1-0": FIRST, "0-1": SECOND, "1/2-1/2": DRAW, "\u00bd-\u00bd": DRAW}
+_SCORE = re.compile(r"([0-9]{1,4}) ?[-\u2013:] ?([0-9]{1,4})")
 
 
 def find_pairs(table: Table) -> list[Candidate]:
     """Find two columns of items, and what says which of them won."""
+    if is_square(table):
+        return [Candidate("pairs", "", [0], False, partial(_by_matrix, table))]
     if len(table.columns) > _MOST_COLUMNS and not table.options.layout:
         return []
     chosen, options = table.chosen, table.options
@@ -107,7 +111,7 @@ def _possible_sides(table: Table) -> list[list[int]]:
 
 def _with_outcome(table: Table, sides: list[int]) -> Candidate | None:
     wanted = table.options.winner_column
-    outcomes = table.find(wanted)[:1] if wanted else table.named(_OUTCOMES | {"wins"})
+    outcomes = table.find(wanted)[:1] if wanted else table.named(_OUTCOMES | {"wins", "score"})
     if wanted and outcomes[0] in sides:
         ordered = sorted(sides, key=lambda side: side not in outcomes)
         return _candidate(table, sides, partial(_by_order, table, ordered))
@@ -142,13 +146,16 @@ def _outcomes(table: Table, sides: list[int], column: int, rows: slice) -> Ints:
     meanings = dict.fromkeys(table.no_place, UNPLAYED) | dict.fromkeys(known.DRAWS | {"d"}, DRAW)
     for side, mark in enumerate(marks or ()):
         meanings |= dict.fromkeys([mark, mark[0], table.name(sides[side]).lower()], side)
-    meanings |= _CHESS
+    meanings |= dict.fromkeys(["1/2-1/2", "\u00bd-\u00bd"], DRAW)
     if marks and (own := _side_of(table, column, marks)) is not None:
         answers = dict.fromkeys(["1", "true", "yes"], own) | {"0.5": DRAW}
         answers |= dict.fromkeys(["0", "false", "no"], 1 - own) | {"": UNPLAYED}
         return table.convert(winners, lambda text: answers.get(text.lower(), UNKNOWN), np.int64)
 
     def meaning(text: str) -> int:
+        if marks and (score := _SCORE.fullmatch(text)):
+            lead = int(score[1]) - int(score[2])
+            return DRAW if not lead else FIRST if lead > 0 else SECOND
         return meanings.get(text.lower(), DRAW if text.lower().startswith("tie ") else UNKNOWN)
 
     by_side = table.convert(winners, meaning, np.int64)
@@ -203,6 +210,25 @@ def _by_numbers(table: Table, sides: list[int], columns: list[int]) -> Marks:
     counts = np.column_stack([table.whole_numbers(column, blank=0) for column in columns])
     outcomes = np.tile(np.arange(len(columns)), len(rows))
     return _comparisons(table, sides, np.repeat(rows, len(columns)), outcomes, counts.ravel())
+
+
+def is_square(table: Table) -> bool:
+    """Tell whether the rows are named as the columns are, as in a matrix of wins."""
+    if not 2 < len(table.codes) == len(table.columns) - 1:
+        return False
+    names = [table.words[code] for code in table.codes[:, 0].tolist()]
+    return names == [column.label for column in table.columns[1:]]
+
+
+def _by_matrix(table: Table) -> Marks:
+    columns = list(range(1, len(table.columns)))
+    wins = np.column_stack([table.whole_numbers(column, blank=0) for column in columns])
+    np.fill_diagonal(wins, 0)
+    pairs = np.argwhere(wins)
+    table.used |= {"Winner": [0], "Its wins over": columns}
+    items = distinct(table.columns[column].label for column in columns)
+    lengths, steps = np.full(len(pairs), 2), np.full(pairs.size, NEXT, np.int8)
+    return Marks(items, lengths, pairs.astype(np.int32).ravel(), steps, wins[wins > 0], "subset")
 
 
 def _comparisons(table: Table, sides: list[int], rows: Ints, outcomes: Ints, counts: Ints) -> Marks:

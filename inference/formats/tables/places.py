@@ -7,12 +7,13 @@ import numpy as np
 
 from inference.arrays import Flags, Floats, Indices, Ints
 from inference.formats.marks import GAP, NEXT, OVERVOTE, TIED, Marks, offsets
+from inference.formats.options import MEANINGS
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.table import Table
 from inference.rankings import Question
 
 UNRANKED_CODES = (99, 999, 9999)
-_ONE_IS_WORST = re.compile(
+ONE_IS_WORST = re.compile(
     r"\b1\b\W*(?:(?:is|being|for|as|means|to|the|your)\W+)*(?:least|worst|lowest|last)\b"
     r"|\bhigh(?:er|est)\W+(?:(?:is|number|means)\W+)*(?:better|best)\b"
     r"|\b(?:[2-9]|\d\d)\W*(?:=|\(|is|being)\W*(?:(?:the|your)\W+)?(?:most|best|highest)\b",
@@ -25,7 +26,10 @@ def read_numbers(table: Table, columns: Sequence[int]) -> Floats:
     codes = table.codes[:, columns]
     numbers = table.convert(codes, table.place, np.float64)
     blank = table.convert(codes, lambda text: text.lower() in table.no_place, np.bool_)
-    cause = "is not a rank. If it means 'not ranked', add it to the option unranked"
+    cause = (
+        "is not a rank. If it means 'not ranked', add it to the option unranked. "
+        "If words stand for ranks, list them in the option scale"
+    )
     table.refuse(np.isnan(numbers) & ~blank, columns, cause)
     return numbers
 
@@ -62,12 +66,12 @@ def _best(table: Table, row: Ints, numbers: Floats, wording: str) -> str:
     says_rank = known.mentions(wording, known.PLACES)
     says_score = known.mentions(wording, known.SCORES - {"time"}) and not says_rank
     counts_up = rank_shares(row[head], numbers[head])[0] >= 0.6
-    if (says_rank or counts_up) and not says_score and not _ONE_IS_WORST.search(wording):
+    if (says_rank or counts_up) and not says_score and not ONE_IS_WORST.search(wording):
         return "low"
     raise Question(
         f"The numbers run from {numbers.min():g} to {numbers.max():g}. Are they ranks or scores?",
         "best",
-        {"low": "Ranks: the lowest number is best", "high": "Scores: the highest number is best"},
+        MEANINGS["best"],
     )
 
 
@@ -110,7 +114,9 @@ def marks_from_places(
             kept = (numbers != 0) | (table.options.placeholders != "unranked")
         if not kept.all():
             row, picks, numbers = row[kept], picks[kept], numbers[kept]
-    return in_order(items, counts, (row, picks, numbers if ranks else -numbers), ranks)
+    marks = in_order(items, counts, (row, picks, numbers if ranks else -numbers), ranks)
+    marks.details["best"] = "low" if ranks else "high"
+    return marks
 
 
 def in_order(

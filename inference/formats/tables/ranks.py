@@ -1,6 +1,7 @@
 """Tables with a column for each item, such as survey exports, and 0/1 grids of items by ranks."""
 
 import re
+from bisect import insort
 from collections import defaultdict
 from functools import partial
 
@@ -16,6 +17,7 @@ from inference.formats.text import distinct
 from inference.rankings import Question
 
 _MOST_COLUMNS_TO_SEARCH = 40
+_END_WORDS = re.compile(r"(?:last|least|worst|most|best|top|favou?rite)\b", re.IGNORECASE)
 _TICKS = {"1", "1.0", "x", "true", "yes"}
 _NO_TICKS = {"0", "0.0", "false", "no"}
 
@@ -30,6 +32,12 @@ def find_ranks(table: Table) -> list[Candidate]:
         unused = all(text.lower() in table.no_place for text in table.values[k])
         if not column.helper and (table.numeric[k] or (unused and column.label)):
             groups[column.question].append(k)
+    for k, column in enumerate(table.columns):
+        # A rank in words, such as `Last`, must not make its item vanish.
+        worded = any(_END_WORDS.match(text) and len(text) < 30 for text in table.values[k])
+        if worded and column.question and groups.get(column.question) and not table.numeric[k]:
+            table.numeric[k] = True
+            insort(groups[column.question], k)
     # Items such as `Alien: Covenant` and `Alien: Romulus` look like a question of their own.
     together = _without_background(table, sorted(k for group in groups.values() for k in group))
     if len(groups) > 1 and shares_in(table, together)[0] >= 0.9:
@@ -76,7 +84,6 @@ def _without_background(table: Table, columns: list[int]) -> list[int]:
         given = numbers[column][(numbers[column] > 0) & ~np.isin(numbers[column], (99, 999))]
         return not len(given) or bool(np.median(given) <= len(columns))
 
-    filled = [k for k in filled if not background(k) or len(table.values[k]) > 1]
     ranged = [column for column in filled if in_range(column)]
     likely = [column for column in plain if in_range(column)]
     no_ids = [k for k in ranged if not background(k) or not known.names_id(table.columns[k].label)]
@@ -119,6 +126,7 @@ def _candidates(table: Table, name: str, columns: list[int]) -> list[Candidate]:
     stems = {re.sub(r"[0-9]+", "", label).lower() for label in labels}
     numbered = len(stems) == 1 and not known.mentions(next(iter(stems)), known.ITEMS)
     numbered &= all(re.fullmatch(r"\D{0,8}[0-9]{0,3}(?:_[0-9]+)?", label) for label in labels)
+    numbered &= stems != {""} or not any(labels) or bool({"0", "1"} & set(labels))
     strict, loose = shares_in(table, columns)
     prompt = table.columns[columns[0]].prompt
     sure = strict >= 0.6 or (loose >= 0.6 and known.mentions(prompt, known.PLACES))
@@ -159,9 +167,7 @@ def _check_runs(table: Table, columns: list[int]) -> None:
     """Never pass over a column of small numbers in silence: it may be an item."""
     runs = [run for run in table.runs if set(run) < set(columns)]
     if runs and not table.options.best:
-        choices = {
-            ",".join(str(k + 1) for k in run): table.listing(run) for run in [*runs, columns]
-        }
+        choices = {table.numbers(run): table.listing(run) for run in [*runs, columns]}
         raise Question("Which of the columns of numbers are the items?", "columns", choices)
 
 

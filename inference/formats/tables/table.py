@@ -130,6 +130,10 @@ class Table:
             return [column for part in parts for column in self.find(part)]
         raise InputError(f"No column is called {quoted(wanted)}. The table has {self.listing()}.")
 
+    def numbers(self, columns: Sequence[int]) -> str:
+        """Name some columns as the option `columns` takes them."""
+        return ",".join(str(column + 1) for column in columns)
+
     @cached_property
     def chosen(self) -> list[int]:
         """The columns that the option `columns` names."""
@@ -194,7 +198,7 @@ class Table:
             if re.fullmatch(r"[1-9][0-9]{0,2}(?:[,. '][0-9]{3})+", text):
                 unclear = re.fullmatch(r"[0-9]+\.[0-9]+", text)
                 return math.nan if unclear else float(re.sub(r"\D", "", text))
-            return known.number_in(text) if text else blank
+            return blank if text in ("", "-") else known.number_in(text)
 
         counts = self.convert(self.codes[:, column], count, np.float64)
         whole = (counts >= 0) & (counts == np.floor(counts)) & (counts <= LIMITS["people"])
@@ -211,7 +215,8 @@ class Table:
         named = [k for k in named if any(text[0].isdigit() for text in self.values[k])]
         wanted = self.options.count_column
         if wanted is None and (len(named) > 1 or (ask and not named)):
-            doubtful = named or self._possible_counts(taken, spare)
+            alike = [k for k in self.named(frozenset({"count"})) if k in spare and self.numeric[k]]
+            doubtful = named or alike or self._possible_counts(taken, spare)
             if doubtful:
                 choices = {self.name(column): self.example(column) for column in doubtful}
                 raise Question(

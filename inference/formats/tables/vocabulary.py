@@ -35,7 +35,9 @@ BACKGROUND = _set(
 _COUNTS = re.compile(
     r"(?:(?:n|no|nr|num|number|total)(?: of)? ?)?"
     r"(?:votes|voters|ballots|people|persons|respondents|responses|judges|students|times)"
-    r"|(?:\w+ )?(?:count|counts|weight|weights|freq|frequency)|n|wt|multiplicity|anzahl"
+    r"|(?:(?:voter|vote|ballot|response|respondent|row|sample|survey|case|total) )?"
+    r"(?:count|counts|weight|weights|freq|frequency)"
+    r"|n|wt|cnt|tally|qty|quantity|occurrences|multiplicity|anzahl"
 )
 
 BLANKS = frozenset(

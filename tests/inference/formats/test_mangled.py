@@ -10,7 +10,7 @@ from inference.errors import InputError
 from inference.formats import add_attributes, csv_pieces, read_poset, summarise
 from inference.formats.options import LAYOUTS
 from inference.rankings import Rankings
-from tests.inference.formats import test_abif, test_blt, test_preflib, test_tables
+from tests.inference.formats import test_abif, test_blt, test_layouts, test_preflib
 from tests.inference.formats.helpers import read
 
 SMALL = Rankings.from_lists([["A", ("B", "C")], ["B"]])
@@ -22,7 +22,7 @@ SAMPLES = [
         test_abif.HEAD + "2:A>B=C\n1:A/2,B/3\n",
         "".join(csv_pieces(SMALL)),
         *test_blt.FORMS,
-        *(case[0] for case in [*test_tables.FILES.values(), *test_tables.ASKED.values()]),
+        *(case[0] for case in [*test_layouts.FILES.values(), *test_layouts.ASKED.values()]),
         "0 1 0\n0 0 1\n0 0 0\n",
         "3\n0 1\n",
     ]
