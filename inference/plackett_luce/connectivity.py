@@ -1,6 +1,6 @@
 """Whether the likelihood has a finite maximum: every item must beat every other through a chain."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -8,6 +8,12 @@ from inference.arrays import Flags, Floats
 from inference.compiled import kernel
 from inference.plackett_luce.draws import name_some
 from inference.plackett_luce.table import Packed, Table
+
+CAUSES = {
+    "unbeaten": "never ranked below the others",
+    "winless": "never ranked above the others",
+    "apart": "not linked to the others",
+}
 
 
 @dataclass(frozen=True)
@@ -22,12 +28,8 @@ class Runaways:
     """No chain of wins leads from them to the main body, nor back."""
 
     def __str__(self) -> str:
-        causes = {
-            "never ranked below the others": self.unbeaten,
-            "never ranked above the others": self.winless,
-            "not linked to the others": self.apart,
-        }
-        return "; ".join(f"{why}: {name_some(names)}" for why, names in causes.items() if names)
+        named = asdict(self).items()
+        return "; ".join(f"{CAUSES[why]}: {name_some(names)}" for why, names in named if names)
 
 
 def find_runaways(packed: Packed) -> Runaways | None:

@@ -15,9 +15,6 @@ from inference.plackett_luce.lanes import as_columns
 from inference.plackett_luce.table import Table
 from inference.plackett_luce.tally import Tally, draw_tally
 
-SMALL_CLUSTER = 0.01
-"""Clusters under this share of the lists come and go, and are reported together."""
-
 
 @dataclass(frozen=True)
 class Priors:

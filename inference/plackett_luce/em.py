@@ -28,6 +28,12 @@ def first_step(table: Table, width: int, smoothing: float) -> Floats:
     return (expected.wins + smoothing) / (expected.times + smoothing * width)
 
 
+def near_mode(table: Table, width: int, rng: Generator) -> Job[Floats]:
+    """Return a single model's weights, as one row, from which to start a chain."""
+    estimate = yield from climb(table, np.ones(1), np.ones((1, width)), 1.0, 1e-2, 30)
+    return estimate.weights * rng.lognormal(0, 0.1, width)
+
+
 def random_start(popularity: Floats, clusters: int, rng: Generator) -> Floats:
     """Return weights that scatter around a single model's."""
     return np.asarray(popularity * rng.standard_gamma(2.0, (clusters, popularity.shape[1])))

@@ -1,5 +1,6 @@
 """What the fits of every model have in common."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +10,15 @@ import numpy as np
 from inference.arrays import Floats, Indices, Ints
 from inference.plackett_luce.diagnostics import Diagnostic, diagnose
 from inference.plackett_luce.draws import Draws
+from inference.plackett_luce.holdout import HeldOut
 from inference.progress import Progress, silent
 from inference.rankings import Lists, Rankings
 
 INTERVAL = (0.025, 0.975)
 STABLE_OVERLAP = 0.5
 """A cluster is unstable if no cluster of another chain or restart overlaps it by this much."""
+SMALL_CLUSTER = 0.01
+"""Clusters under this share of the lists come and go, and are reported together."""
 AGREEMENT = 0.9
 """Two partitions agree if their adjusted Rand index reaches this."""
 
@@ -36,7 +40,7 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Fit:
+class Fit(ABC):
     predictive: Draws
     """What scores new lists: the posterior draws, or the one best estimate."""
     posterior: Draws | None
@@ -58,6 +62,11 @@ class Fit:
     def lists(self) -> Lists:
         """What a missing item was taken to mean."""
         return self.predictive.lists
+
+    @property
+    @abstractmethod
+    def verdict(self) -> Verdict:
+        """Whether the result can be trusted, in one sentence."""
 
     @cached_property
     def diagnostics(self) -> dict[str, Diagnostic]:
@@ -99,6 +108,8 @@ class ClusterFit(Fit):
     """The adjusted Rand index between the assignments and those of that chain or restart."""
     co_clustering: Floats
     """How often, in the draws, a list of one cluster sits with a list of another."""
+    held_out: HeldOut | None
+    """From another fit, to four fifths of the lists; None if there are too few."""
 
     @property
     def sizes(self) -> Ints:

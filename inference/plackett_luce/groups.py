@@ -9,6 +9,7 @@ from numpy.random import Generator
 from inference.arrays import Floats, Indices
 from inference.compiled import clock
 from inference.errors import InputError
+from inference.plackett_luce.chains import CHAINS
 from inference.plackett_luce.draws import Draws
 from inference.plackett_luce.em import Estimate, climb, first_step, random_start
 from inference.plackett_luce.finite_chain import FiniteChain
@@ -24,7 +25,6 @@ from inference.plackett_luce.jobs import Job, generators, part, run_jobs
 from inference.plackett_luce.likelihood import classify
 from inference.plackett_luce.partition import adjusted_rand_index, best_overlaps, co_clustering
 from inference.plackett_luce.sampling import (
-    CHAINS,
     Record,
     check_memory,
     mixtures_of,
@@ -37,6 +37,7 @@ from inference.progress import Progress, portion, silent
 from inference.rankings import Rankings
 
 RESTARTS = 8
+MOST_RESTARTS = 1000
 MOST_GROUPS = 100
 CANDIDATES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12)
 _INTERVAL_SWEEPS = 800
@@ -65,11 +66,9 @@ class GroupsFit(ClusterFit):
     """Every number of groups that was scored; none if there are too few lists to hold some out."""
     chosen: bool
     """Whether the number of groups was chosen, and not given."""
-    held_out: HeldOut | None
 
     @property
     def verdict(self) -> Verdict:
-        """Whether the result can be trusted, in one sentence."""
         count = len(self.shares)
         if self.held_out is None:
             return Verdict(False, "There are too few lists to check for groups: collect more.")
@@ -143,8 +142,8 @@ def fit_groups(
     if clusters is not None and not 1 <= clusters <= min(MOST_GROUPS, rankings.total):
         most = min(MOST_GROUPS, rankings.total)
         raise InputError(f"The number of groups must be from 1 to {most} here, not {clusters}.")
-    if not 2 <= restarts <= 1000:
-        raise InputError(f"The number of restarts must be from 2 to 1,000, not {restarts}.")
+    if not 2 <= restarts <= MOST_RESTARTS:
+        raise InputError(f"The number of restarts must be 2 to {MOST_RESTARTS}, not {restarts}.")
     check_memory(rankings.total, packed.width, CHAINS)
     split = try_split(rankings, packed, seed)
     numbers = CANDIDATES if clusters is None else sorted({1, clusters})

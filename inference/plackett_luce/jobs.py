@@ -1,8 +1,8 @@
 """Running chains and restarts side by side, while the calling thread reports progress."""
 
-import time
 from collections import deque
 from collections.abc import Generator, Sequence
+from time import monotonic as _now
 from typing import Any, TypeVar
 
 import numpy as np
@@ -45,13 +45,13 @@ def run_jobs(
     answers: list[Any] = [None] * len(jobs)
 
     def take_turn(deadline: float) -> None:
-        while time.monotonic() < deadline:
+        while _now() < deadline:
             try:
                 index = waiting.popleft()
             except IndexError:
                 return
             try:
-                while time.monotonic() < deadline:
+                while _now() < deadline:
                     done[index] = next(jobs[index])
                 waiting.appendleft(index)
             except StopIteration as finished:
@@ -60,6 +60,6 @@ def run_jobs(
     with Pool(threads) as pool:
         while waiting:
             progress(sum(done) / len(jobs), stage)
-            deadline = time.monotonic() + _TURN_SECONDS
+            deadline = _now() + _TURN_SECONDS
             pool.map(take_turn, [deadline] * min(pool.threads, len(waiting)))
     return answers

@@ -1,19 +1,23 @@
 """The Dirichlet-process mixture of Plackett-Luce models, on a closed or an open set of items."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
+from inference.checkpoints import Checkpoints
 from inference.compiled import clock
+from inference.plackett_luce.chains import CHAINS, SWEEPS, Effort, Sampler
 from inference.plackett_luce.closed_mixture import ClosedChain
 from inference.plackett_luce.diagnostics import drift
-from inference.plackett_luce.dirichlet_process import SMALL_CLUSTER, MixtureChain
+from inference.plackett_luce.dirichlet_process import MixtureChain
 from inference.plackett_luce.draws import Draws
 from inference.plackett_luce.fits import (
     AGREEMENT,
+    SMALL_CLUSTER,
     STABLE_OVERLAP,
     ClusterFit,
     Verdict,
@@ -23,7 +27,7 @@ from inference.plackett_luce.groups import small_mixture
 from inference.plackett_luce.holdout import HeldOut, Split, compare, try_split
 from inference.plackett_luce.jobs import Job, generators, part, run_jobs
 from inference.plackett_luce.likelihood import classify
-from inference.plackett_luce.nonparametric import sample_process
+from inference.plackett_luce.nonparametric import start_process
 from inference.plackett_luce.open_mixture import OpenChain
 from inference.plackett_luce.partition import (
     adjusted_rand_index,
@@ -32,16 +36,13 @@ from inference.plackett_luce.partition import (
     least_squares_losses,
 )
 from inference.plackett_luce.sampling import (
-    CHAINS,
-    SWEEPS,
-    Record,
-    check_effort,
+    Chain,
     check_memory,
     mixtures_of,
     sample,
     traces_of,
 )
-from inference.plackett_luce.single import sample_single
+from inference.plackett_luce.single import start_single
 from inference.plackett_luce.table import Packed, meaning, pack_for_fit, with_own_orders
 from inference.plackett_luce.warm_up import Search, warm_up
 from inference.progress import Progress, portion, silent
@@ -63,12 +64,9 @@ class MixtureFit(ClusterFit):
     partition: Indices
     """The least-squares partition itself, in the order of `assignments`. It is one noisy draw,
     and its left-out clusters are numbered after the others."""
-    held_out: HeldOut | None
-    """From a shorter fit to four fifths of the lists; None if there are too few."""
 
     @property
     def verdict(self) -> Verdict:
-        """Whether the result can be trusted, in one sentence."""
         check = self.held_out.models["mixture"] if self.held_out else None
         large = self.sizes >= SMALL_CLUSTER * len(self.assignments)
         agreed = self.agreement >= AGREEMENT and (self.stability[large] >= STABLE_OVERLAP).all()
@@ -116,19 +114,18 @@ def fit_mixture(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = silent,
+    checkpoints: Checkpoints | None = None,
 ) -> MixtureFit:
     """Cluster the lists, learning the number of clusters. Open lists get the shared-atom model.
 
     The clusters always come from all the lists. With `hold_out`, a second and shorter fit to four
     fifths of them is scored on the rest, beside simpler models.
     """
-    started = clock()
-    check_effort(sweeps, chains)
+    started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
     packed = pack_for_fit(rankings, unseen=meaning(rankings) == "open")
     check_memory(rankings.total, packed.width, chains)
-    jobs = [_run_chain(packed, sweeps, chains, rng) for rng in generators(seed, "mixture", chains)]
-    runs = run_jobs(jobs, threads, portion(progress, 0, 0.82), "Sampling clusters")
-    records = [record for _, record in runs]
+    sampler = Sampler(_model(packed), packed.table, partial(start_chain, packed), 400, True)
+    ended, records = sampler.run(effort, portion(progress, 0, 0.82))
     labels = [draw for record in records for draw in record.labels]
     split = try_split(rankings, packed, seed) if hold_out else None
     checks = _checks(split, min(sweeps, _CHECK_SWEEPS), seed) if split else {}
@@ -139,7 +136,7 @@ def fit_mixture(
     losses = losses.reshape(chains, -1)
     order = np.argsort(losses.min(axis=1), kind="stable")
     partitions = [records[k].labels[losses[k].argmin()].astype(np.int32) for k in order]
-    summaries = [_profile(runs[k][0], packed, p) for k, p in zip(order, partitions, strict=True)]
+    summaries = [_profile(ended[k], packed, p) for k, p in zip(order, partitions, strict=True)]
     profiles = run_jobs(summaries, threads, portion(progress, 0.96, 1), "Describing clusters")
     draws = Draws.of(packed.items, packed.lists, mixtures_of(records))
     return MixtureFit(
@@ -155,39 +152,32 @@ def fit_mixture(
 def start_chain(packed: Packed, rng: Generator, rounds: int | None = None) -> Job[MixtureChain]:
     """Return a chain that is warmed up and ready to sweep."""
     search = yield from warm_up(with_own_orders(packed.table), packed.width, rng, rounds)
-    model = OpenChain if packed.has_unseen else ClosedChain
-    chain = model(search.table, rng, search.labels, search.sizes, search.weights, search.prior)
+    state = (search.labels, search.sizes, search.weights, search.prior)
+    chain = _model(packed)(search.table, rng, *state)
     chain.update_weights(hold_labels=True)
     return chain
 
 
-def _run_chain(
-    packed: Packed, sweeps: int, chains: int, rng: Generator
-) -> Job[tuple[MixtureChain, Record]]:
-    warming = 400 / (400 + sweeps)
-    chain = yield from part(start_chain(packed, rng), 0, warming)
-    record = yield from part(sample(chain, sweeps, chains, labelled=True), warming, 1)
-    return chain, record
+def _model(packed: Packed) -> type[MixtureChain]:
+    return OpenChain if packed.has_unseen else ClosedChain
 
 
 def _checks(split: Split, sweeps: int, seed: int) -> dict[str, Job[Floats]]:
     """Return the jobs that each fit a model to the training lists and score the others."""
     train, rngs = split.train, generators(seed, "check", 3)
 
-    def mixture() -> Job[Record]:
-        chain = yield from part(start_chain(train, rngs[0], rounds=1), 0, 0.3)
-        return (yield from part(sample(chain, sweeps, 1, traced=30), 0.3, 1))
-
-    def scored(job: Job[Record]) -> Job[Floats]:
-        draws = Draws.of(train.items, train.lists, (yield from part(job, 0, 0.9)).mixtures)
+    def scored(start: Job[Chain]) -> Job[Floats]:
+        chain = yield from part(start, 0, 0.3)
+        record = yield from part(sample(chain, sweeps, 1, traced=30), 0.3, 0.9)
+        draws = Draws.of(train.items, train.lists, record.mixtures)
         return (yield from part(draws.scoring(split.test), 0.9, 1))
 
+    mixture = scored(start_chain(train, rngs[0], rounds=1))
     if train.has_unseen:
-        single = sample_process(train, 0.0, sweeps, 1, rngs[1])
-        return {"mixture": scored(mixture()), "single": scored(single)}
+        return {"mixture": mixture, "single": scored(start_process(train, 0.0, rngs[1]))}
     return {
-        "mixture": scored(mixture()),
-        "single": scored(sample_single(train, sweeps, 1, rngs[1])),
+        "mixture": mixture,
+        "single": scored(start_single(train, rngs[1])),
         f"{_SMALL_MIXTURE} groups": small_mixture(split, _SMALL_MIXTURE, rngs[2]),
     }
 

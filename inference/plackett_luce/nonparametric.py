@@ -2,26 +2,24 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
+from inference.checkpoints import Checkpoints
 from inference.compiled import clock
 from inference.errors import InputError
+from inference.plackett_luce.chains import CHAINS, SWEEPS, Effort, Sampler
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.em import climb
+from inference.plackett_luce.em import near_mode
 from inference.plackett_luce.fits import Fit, Verdict, summarise
-from inference.plackett_luce.jobs import Job, generators, part, run_jobs
+from inference.plackett_luce.jobs import Job, generators
 from inference.plackett_luce.process_chain import ProcessChain
 from inference.plackett_luce.sampling import (
-    CHAINS,
-    SWEEPS,
-    Record,
-    check_effort,
     item_traces,
     mixtures_of,
-    sample,
     traces_of,
 )
 from inference.plackett_luce.single import UNSETTLED
@@ -34,6 +32,8 @@ from inference.plackett_luce.table import (
 )
 from inference.progress import Progress, silent
 from inference.rankings import Rankings
+
+SIGMA_LIMITS = (1e-6, 0.999)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -49,7 +49,6 @@ class NonparametricFit(Fit):
 
     @property
     def verdict(self) -> Verdict:
-        """Whether the result can be trusted, in one sentence."""
         if not settled(self.diagnostics):
             return Verdict(False, UNSETTLED)
         return Verdict(
@@ -68,10 +67,10 @@ def fit_nonparametric(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = silent,
+    checkpoints: Checkpoints | None = None,
 ) -> NonparametricFit:
     """Fit a generalised gamma process. `sigma` is learned unless given; 0 is the gamma process."""
-    started = clock()
-    check_effort(sweeps, chains)
+    started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
     if sigma is not None:
         _check_sigma(sigma)
     if meaning(rankings) == "subset":
@@ -80,9 +79,8 @@ def fit_nonparametric(
             "that were on offer. Fit the plackett-luce model instead."
         )
     packed = pack_for_fit(rankings, unseen=True)
-    rngs = generators(seed, "process", chains)
-    jobs = [sample_process(packed, sigma, sweeps, chains, rng) for rng in rngs]
-    records = run_jobs(jobs, threads, progress, "Sampling the posterior")
+    sampler = Sampler(ProcessChain, packed.table, partial(start_process, packed, sigma), 50)
+    _, records = sampler.run(effort, progress)
     draws = Draws.of(packed.items, packed.lists, mixtures_of(records))
     traces = traces_of(records) | item_traces(draws, chains)
     weights, lower, upper = summarise(draws.weights)
@@ -100,16 +98,12 @@ def fit_nonparametric(
     )
 
 
-def sample_process(
-    packed: Packed, sigma: float | None, sweeps: int, chains: int, rng: Generator
-) -> Job[Record]:
-    """Run one chain, from near the weights of a finite model."""
+def start_process(packed: Packed, sigma: float | None, rng: Generator) -> Job[ProcessChain]:
+    """Return a chain that stands near the weights of a finite model."""
     table = with_own_orders(packed.table)
-    rough = climb(without_ties(table), np.ones(1), np.ones((1, packed.width)), 0.5, 1e-2, 30)
-    start = (yield from part(rough, 0, 0.05)).weights * rng.lognormal(0, 0.1, packed.width)
+    weights = yield from near_mode(without_ties(table), packed.width, rng)
     first_sigma = rng.uniform(0.1, 0.6) if sigma is None else float(sigma)
-    chain = ProcessChain(table, rng, start, first_sigma, sigma is None)
-    return (yield from part(sample(chain, sweeps, chains), 0.05, 1))
+    return ProcessChain(table, rng, weights, first_sigma, sigma is None)
 
 
 def simulate_prior(
@@ -141,5 +135,5 @@ def simulate_prior(
 
 
 def _check_sigma(sigma: float) -> None:
-    if not (sigma == 0 or 1e-6 <= sigma <= 0.999):
+    if not (sigma == 0 or SIGMA_LIMITS[0] <= sigma <= SIGMA_LIMITS[1]):
         raise InputError(f"Sigma must be 0, or from 0.000001 to 0.999, not {sigma}.")

@@ -7,15 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
-from inference.errors import InputError, TooBigError
+from inference.errors import TooBigError
 from inference.plackett_luce.draws import Components, Draws
 from inference.plackett_luce.jobs import Job
 from inference.plackett_luce.likelihood import SMALLEST_WEIGHT
 from inference.resources import spare_memory
 
-SWEEPS = 2000
-CHAINS = 2
-MOST_CHAINS = 16
 _TRACED = 200
 _LABEL_DRAWS = 100
 _CELLS = 2_000_000
@@ -41,9 +38,10 @@ class Chain(Protocol):
 class Record:
     """What a chain keeps of its second half."""
 
-    traces: list[dict[str, float]] = field(default_factory=list)
     mixtures: list[Components] = field(default_factory=list)
     labels: list[Indices] = field(default_factory=list)
+    traces: list[dict[str, float]] = field(default_factory=list)
+    swept: int = 0
     stride: int = 1
     """The number of traced sweeps for each kept mixture."""
 
@@ -53,12 +51,6 @@ class Record:
         held = sum(len(shares) for shares, _ in self.mixtures) * max(mixture[1].shape[1], 32)
         if held > cells and len(self.mixtures) > 1:
             self.mixtures, self.stride = self.mixtures[::2], 2 * self.stride
-
-
-def check_effort(sweeps: int, chains: int) -> None:
-    """Refuse settings with which convergence could not be judged."""
-    if sweeps < 20 or not 2 <= chains <= MOST_CHAINS:
-        raise InputError(f"A sampler needs at least 20 sweeps, and 2 to {MOST_CHAINS} chains.")
 
 
 def check_memory(people: int, items: int, chains: int) -> None:
@@ -72,14 +64,21 @@ def check_memory(people: int, items: int, chains: int) -> None:
 
 
 def sample(
-    chain: Chain, sweeps: int, chains: int, *, traced: int = _TRACED, labelled: bool = False
+    chain: Chain,
+    sweeps: int,
+    chains: int,
+    record: Record | None = None,
+    *,
+    traced: int = _TRACED,
+    labelled: bool = False,
 ) -> Job[Record]:
-    """Run one of `chains` chains, discarding its first half."""
-    record, kept = Record(), sweeps - sweeps // 2
+    """Run one of `chains` chains, discarding its first half. Given a record, go on from there."""
+    record, kept = record or Record(), sweeps - sweeps // 2
     every = max(1, kept // traced)
     label_every = -(-(kept // every) * chains // _LABEL_DRAWS)
-    for left in reversed(range(sweeps)):
+    for left in reversed(range(sweeps - record.swept)):
         chain.sweep()
+        record.swept += 1
         if left < kept and left % every == 0:
             if len(record.traces) % record.stride == 0:
                 record.keep(chain.components(), _CELLS // chains)

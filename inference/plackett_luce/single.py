@@ -1,29 +1,27 @@
 """One Plackett-Luce model for everyone: maximum likelihood, and the posterior."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats
+from inference.checkpoints import Checkpoints
 from inference.compiled import clock
+from inference.plackett_luce.chains import CHAINS, SWEEPS, Effort, Sampler
 from inference.plackett_luce.connectivity import Runaways, find_runaways
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.em import climb
+from inference.plackett_luce.em import near_mode
 from inference.plackett_luce.finite_chain import FiniteChain
 from inference.plackett_luce.fits import Fit, Verdict, summarise
-from inference.plackett_luce.jobs import Job, generators, part, run_jobs
+from inference.plackett_luce.jobs import Job, run_jobs
 from inference.plackett_luce.likelihood import log_likelihoods
 from inference.plackett_luce.maximum import Maximum, maximise
 from inference.plackett_luce.sampling import (
-    CHAINS,
-    SWEEPS,
-    Record,
-    check_effort,
     item_traces,
     mixtures_of,
-    sample,
     traces_of,
 )
 from inference.plackett_luce.table import Packed, pack_for_fit, with_own_orders
@@ -64,7 +62,6 @@ class PlackettLuceFit(Fit):
 
     @property
     def verdict(self) -> Verdict:
-        """Whether the result can be trusted, in one sentence."""
         if not settled(self.diagnostics):
             return Verdict(False, UNSETTLED)
         if self.runaways:
@@ -91,20 +88,20 @@ def fit_plackett_luce(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = silent,
+    checkpoints: Checkpoints | None = None,
 ) -> PlackettLuceFit:
     """Fit one weight for each item, by maximum likelihood.
 
     With `posterior`, also sample the posterior under a uniform prior on the shares. When no finite
     maximum exists that is always done, and the weights are its means.
     """
-    started = clock()
-    check_effort(sweeps, chains)
+    started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
     packed = pack_for_fit(rankings)
     runaways = find_runaways(packed)
     draws, traces = None, {}
     if posterior or runaways:
-        jobs = [sample_single(packed, sweeps, chains, r) for r in generators(seed, "one", chains)]
-        records = run_jobs(jobs, threads, portion(progress, 0, 0.9), "Sampling the posterior")
+        sampler = Sampler(FiniteChain, packed.table, partial(start_single, packed), 50)
+        _, records = sampler.run(effort, portion(progress, 0, 0.9))
         draws = Draws.of(packed.items, packed.lists, mixtures_of(records))
         traces = traces_of(records) | item_traces(draws, chains)
         progress = portion(progress, 0.9, 1)
@@ -130,12 +127,10 @@ def fit_plackett_luce(
     )
 
 
-def sample_single(packed: Packed, sweeps: int, chains: int, rng: Generator) -> Job[Record]:
-    """Run one chain, from near the posterior mode."""
-    rough = climb(packed.table, _ONE, np.ones((1, packed.width)), 1.0, 1e-2, 30)
-    start = (yield from part(rough, 0, 0.05)).weights * rng.lognormal(0, 0.1, packed.width)
-    chain = FiniteChain(with_own_orders(packed.table), rng, ONE_CLUSTER, _ONE, start)
-    return (yield from part(sample(chain, sweeps, chains), 0.05, 1))
+def start_single(packed: Packed, rng: Generator) -> Job[FiniteChain]:
+    """Return a chain that stands near the posterior mode."""
+    weights = yield from near_mode(packed.table, packed.width, rng)
+    return FiniteChain(with_own_orders(packed.table), rng, ONE_CLUSTER, _ONE, weights)
 
 
 def _wald_interval(shares: Floats, stderr: Floats) -> tuple[Floats, Floats]:
