@@ -7,10 +7,18 @@ x-rankweb: &rankweb
     CELERY_BROKER_URL: redis://redis:6379/0
     RANKWEB_URL: ${RANKWEB_URL:-http://127.0.0.1:8000}
   depends_on:
-    postgres: {condition: service_healthy}
+    migrate: {condition: service_completed_successfully}
     redis: {condition: service_healthy}
 
 services:
+  migrate:
+    <<: *rankweb
+    command: [migrate]
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+    volumes: ["web:/data"]
+
   web:
     <<: *rankweb
     command: [serve, --host, 0.0.0.0, --no-worker]
@@ -25,6 +33,10 @@ services:
     <<: *rankweb
     command: [worker]
     volumes: ["worker:/data"]
+    healthcheck:
+      test: [CMD-SHELL, 'find "$$RANKWEB_HOME/worker-alive" -mmin -1 | grep -q .']
+      interval: 30s
+      start_period: 60s
 
   postgres:
     image: postgres:17

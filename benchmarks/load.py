@@ -56,7 +56,8 @@ def service_seconds(service):
 def queue_costs(site, _):
     trials.serve(site)
     finish(site, sweep(site, 20, **SMALL))
-    yield f"Submit to result, median of 40: {statistics.median(round_trip(site) for _ in range(40)):.0f} ms"
+    trips = [round_trip(site) for _ in range(40)]
+    yield f"Submit to result, median of 40: {statistics.median(trips):.0f} ms"
     services = {"database": site.database, "broker": site.broker} if site.database else {}
     before = {name: service_seconds(service) for name, service in services.items()}
     started = time.perf_counter()
@@ -72,7 +73,8 @@ def queue_costs(site, _):
     token = site.command("token", "--user", "second")
     sweep(site, 10_000, **SMALL)
     site.api.headers["Authorization"] = f"Bearer {token}"
-    yield f"Another user's run behind it, worst of 10: {max(round_trip(site) for _ in range(10)):.0f} ms"
+    trips = [round_trip(site) for _ in range(10)]
+    yield f"Another user's run behind two of those, worst of 10: {max(trips):.0f} ms"
 
 
 def scale_out(site, _):
@@ -83,7 +85,8 @@ def scale_out(site, _):
         time.sleep(5)
         finish(site, sweep(site, 4, **HALF_A_SECOND))
         times.append(finish(site, sweep(site, 60, **HALF_A_SECOND)))
-    yield f"One worker {times[0]:.1f} s, two {times[1]:.1f} s: {times[0] / times[1]:.2f} times as fast"
+    one, two = times
+    yield f"One worker {one:.1f} s, two {two:.1f} s: {one / two:.2f} times as fast"
 
 
 def _client(site, cookies, number, until):

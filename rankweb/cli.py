@@ -14,6 +14,7 @@ COMMANDS = {
     "inspect": "Show what a file of rankings holds.",
     "fit": "Fit a model to a file of rankings.",
     "run": "Compute one run from its parameters.",
+    "migrate": "Create the store, or bring it up to date.",
     "backup": "Copy the whole store into one file.",
     "restore": "Fill a new store from a backup.",
 }

@@ -14,6 +14,7 @@ from django.db import connection
 from experiments.models import Worker
 from experiments.running import queue, sweeper
 from inference.resources import spare_memory, usable_cores
+from rankweb.home import home
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +64,8 @@ def _start_celery(worker: Worker) -> "subprocess.Popen[bytes]":
 def _tend(worker: Worker) -> None:
     try:
         sweeper.sweep(worker)
+        with suppress(OSError):
+            (home() / "worker-alive").touch()  # for a container's health check
     except StoreError as error:
         log.warning("The store cannot be reached: %s", error)
         connection.close()

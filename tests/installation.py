@@ -39,6 +39,8 @@ class Installation:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.processes = []
+        self.program = RANKWEB
+        self.account = {}  # keywords of Popen, to run as another user
         self._postgres = (
             os.environ.get("RANKWEB_TEST_DATABASE_URL") if postgres is None else postgres
         )
@@ -74,24 +76,26 @@ class Installation:
 
     def command(self, *arguments):
         """Run a command to its end, and return what it printed."""
-        return self._complete([*RANKWEB, *arguments])
+        return self._complete([*self.program, *arguments])
 
     def python(self, code):
         """Run code that reaches into the store."""
         opening = "from rankweb.store import open_store; open_store()\n"
         return self._complete([sys.executable, "-c", opening + code])
 
+    @property
+    def _place(self):
+        return {"env": self.env, "cwd": self.folder, **self.account}
+
     def _complete(self, command):
-        done = subprocess.run(
-            command, env=self.env, cwd=self.folder, capture_output=True, text=True
-        )
+        done = subprocess.run(command, **self._place, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
     def start(self, *arguments):
         with (self.folder / "log").open("a") as log:
             process = subprocess.Popen(
-                [*RANKWEB, *arguments], env=self.env, cwd=self.folder, stdout=log, stderr=log
+                [*self.program, *arguments], **self._place, stdout=log, stderr=log
             )
         self.processes.append(process)
         return process
