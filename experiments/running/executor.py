@@ -1,6 +1,7 @@
 """Taking claimed runs to their end."""
 
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -42,7 +43,7 @@ class Attempt:
 
     def execute(self) -> None:
         try:
-            with Lease(self.run) as lease, machine.memory_cap(self.memory):
+            with Lease(self.run, self._abort) as lease, machine.memory_cap(self.memory):
                 if self.run.kind == IMPORT:
                     self._import()
                 else:
@@ -56,6 +57,13 @@ class Attempt:
             queue.release(held, one_line(f"The store could not be used: {error}"))
         except Exception as error:
             self._fail(error)
+
+    def _abort(self) -> None:
+        """End this process, which is the only way to stop a kernel. Celery starts another."""
+        try:
+            self._finish(Status.CANCELLED)
+        finally:
+            os._exit(0)
 
     def _import(self) -> None:
         if self.run.dataset:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from typing import Self
 
 from django.db import Error as StoreError
@@ -14,6 +15,7 @@ from experiments.running import queue
 log = logging.getLogger(__name__)
 
 BEAT_SECONDS = 0.4
+GRACE_SECONDS = 1.1
 
 
 class Stopped(BaseException):
@@ -21,10 +23,14 @@ class Stopped(BaseException):
 
 
 class Lease:
-    """Renews from a thread of its own, so the computation never waits for the store."""
+    """Renews from a thread of its own, so the computation never waits for the store.
 
-    def __init__(self, run: Run) -> None:
+    If work that is no longer wanted does not stop soon, as while it compiles, `abort` is called.
+    """
+
+    def __init__(self, run: Run, abort: Callable[[], None]) -> None:
         self._run = run
+        self._abort = abort
         self._latest = (0.0, "Starting")
         self._wanted = True
         self._ended = threading.Event()
@@ -37,13 +43,15 @@ class Lease:
             raise Stopped
 
     def _keep(self) -> None:
-        while not self._ended.wait(BEAT_SECONDS):
+        while self._wanted and not self._ended.wait(BEAT_SECONDS):
             done, stage = self._latest
             try:
                 self._wanted = queue.renew(self._run, done, one_line(stage))
             except StoreError as error:
                 log.warning("The lease of run %s was not renewed: %s", self._run.pk, error)
                 connection.close()
+        if not self._ended.wait(GRACE_SECONDS):
+            self._abort()
         connection.close()
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """The one Celery task, and what happens when its process dies."""
 
+import logging
 import re
 from typing import Any
 
@@ -12,6 +13,12 @@ from experiments.kinds import all_kinds
 from experiments.models import Run, Status
 from experiments.running import executor, queue
 from experiments.running.waking import WORK_TASK
+
+log = logging.getLogger(__name__)
+# `reclaim` deals with a lost process; Celery would add a traceback that says nothing.
+logging.getLogger("celery.worker.request").addFilter(
+    lambda record: "WorkerLostError" not in record.getMessage()
+)
 
 _KERNEL_FAULT = re.compile("SIG(SEGV|BUS|ILL|FPE|ABRT|IOT)")
 
@@ -31,11 +38,11 @@ def load_kinds(**_: Any) -> None:
 def reclaim(task_id: str, exception: BaseException, **_: Any) -> None:
     """Deal with a dead process's run at once, instead of when its lease runs out."""
     runs = Run.objects.filter(status=Status.RUNNING, task=task_id)
+    fault = isinstance(exception, WorkerLostError) and _KERNEL_FAULT.search(str(exception))
     try:
-        if isinstance(exception, WorkerLostError) and (
-            fault := _KERNEL_FAULT.search(str(exception))
-        ):
-            for run in runs:  # it would only crash again
+        for run in runs:
+            log.warning("Run %s lost its process: %s", run.pk, exception)
+            if fault:  # it would only crash again
                 queue.finish(run, Status.FAILED, error=f"The computation crashed ({fault[0]}).")
         queue.release(runs, queue.WORKER_DIED)
     finally:

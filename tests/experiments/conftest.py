@@ -102,7 +102,8 @@ def woken(monkeypatch):
 
 
 @pytest.fixture
-def worker(db):
+def worker(db, monkeypatch):
+    monkeypatch.setattr(executor.Attempt, "_abort", lambda _: None)  # it would end pytest itself
     return Worker.objects.create(name="here", cores=2, memory=4 * 10**9, seen=timezone.now())
 
 

@@ -1,4 +1,5 @@
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from experiments import blobs
 from experiments.models import Run, Status
 from experiments.running import executor, queue
+from experiments.running.lease import Lease
 from experiments.running.outcomes import read_outcome
 from experiments.runs.services import launch
 from inference.errors import InputError
@@ -66,3 +68,12 @@ def test_progress_is_recorded_and_a_cancellation_stops_the_work(user, toy, worke
     launch(user, "toy", {})
     executor.work(worker.name, "task")
     assert Run.objects.get().status == Status.CANCELLED
+
+
+@pytest.mark.django_db(transaction=True)
+def test_work_that_ignores_a_cancellation_is_aborted(user, toy, worker):
+    launch(user, "toy", {})
+    aborted = threading.Event()
+    with Lease(queue.claim(worker.name, "task")[0], aborted.set):
+        queue.cancel(Run.objects.all())
+        assert aborted.wait(30)
