@@ -5,7 +5,7 @@ Every reader produces `Marks`, so that one policy for repeats, skips and overvot
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -27,7 +27,7 @@ TIED, NEXT, GAP = 0, 1, 2
 OVERVOTE = -1
 """In place of an item: several marks at one rank, whose names are lost."""
 
-_MARKS_AT_ONCE = 1 << 20
+_MARKS_AT_ONCE = 1 << 18
 
 
 @dataclass(eq=False)
@@ -52,6 +52,14 @@ class Marks:
 def offsets(lengths: NDArray[Any]) -> Ints:
     """Return where each row starts, and where the last one ends."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+def pieces(lengths: Ints) -> Iterator[tuple[slice, slice]]:
+    """Yield some rows at a time, and the span of their marks, to keep working memory small."""
+    starts = offsets(lengths)
+    bounds = np.searchsorted(starts, np.arange(0, starts[-1], _MARKS_AT_ONCE))
+    for first, last in pairwise(sorted({0, *bounds.tolist(), len(lengths)})):
+        yield slice(first, last), slice(starts[first], starts[last])
 
 
 def expand(marks: Marks, rows: NDArray[Any], counts: Ints) -> Marks:
@@ -98,13 +106,8 @@ def repair(marks: Marks, options: ReadOptions) -> tuple[Rankings, dict[str, int]
     check_size(len(marks.items), "items")
     check_size(len(marks.counts), "rankings")
     check_size(marks.counts.sum(dtype=np.float64), "people", "The counts add up to")
-    starts = offsets(marks.lengths)
-    bounds = np.searchsorted(starts, np.arange(0, starts[-1], _MARKS_AT_ONCE))
     faults: Counter[str] = Counter(repeats=0, skipped_ranks=0, overvotes=0)
-    parts = [
-        _repair_rows(marks, slice(first, last), slice(starts[first], starts[last]), options, faults)
-        for first, last in pairwise(sorted({0, *bounds.tolist(), len(marks.counts)}))
-    ]
+    parts = [_repair_rows(marks, *piece, options, faults) for piece in pieces(marks.lengths)]
     if not any(len(picks) for _, picks, _ in parts):
         raise InputError("There are no rankings to read: nobody lists an item.")
     lengths, picks, tied = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))

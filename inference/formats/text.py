@@ -14,7 +14,7 @@ from inference.formats.limits import check_size
 
 Source = bytes | Path | str
 
-_BREAKS = re.compile(r"\s*[\x00-\x1f\x7f\x85\u2028\u2029]+\s*")
+_BREAKS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 _SPELLING = str.maketrans("", "", " '\u2019\"_")
 _PUNCTUATION = re.compile(r"[.,-](?!\d)")
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
@@ -55,7 +55,8 @@ def clean(label: str) -> str:
     """Trim a label, put it on one line, and spell its accents in one way."""
     if label.isascii() and label.isprintable():
         return label.strip()
-    return unicodedata.normalize("NFC", _BREAKS.sub(" ", label.translate(_INVISIBLE))).strip()
+    lines = map(str.strip, _BREAKS.split(label.translate(_INVISIBLE)))
+    return unicodedata.normalize("NFC", " ".join(filter(None, lines)))
 
 
 def distinct(labels: Iterable[str]) -> tuple[str, ...]:

@@ -63,8 +63,14 @@ def cells_from_rows(rows: Iterable[tuple[int, Sequence[Any]]]) -> Cells:
         )
     words = {"": 0}
     recode = np.array([words.setdefault(as_text(raw), len(words)) for raw in index], np.int32)
-    codes = np.zeros((len(widths), width), np.int32)
-    codes[np.arange(width) < np.asarray(widths)[:, None]] = recode[np.asarray(flat)]
+    written = np.asarray(flat)
+    for piece in np.array_split(written, len(written) // 2**20 + 1):
+        piece[:] = recode[piece]  # in place: the cells may fill a gigabyte
+    if len(written) == width * len(widths):
+        codes = written.reshape(len(widths), width)
+    else:
+        codes = np.zeros((len(widths), width), np.int32)
+        codes[np.arange(width) < np.asarray(widths)[:, None]] = written
     used = codes.any(axis=1)
     if not used.any():
         raise NoRankingsError("The table is empty.")

@@ -23,6 +23,8 @@ def find_in_cell(table: Table) -> list[Candidate]:
     for k in table.chosen or range(len(table.columns)):
         column, values = table.columns[k], table.values[k]
         hinted = bool(_HINT.search(f"{column.name} {column.prompt}")) or table.chosen == [k]
+        if table.numeric[k] and not hinted and not table.options.layout:
+            continue
         separator = table.options.separator or _separator(list(values), hinted)
         if not separator or (column.helper and not table.chosen):
             continue
@@ -69,11 +71,9 @@ def _places(text: str, separator: str) -> list[list[str]]:
         tie = r" [=~] " if f" {separator} " in text else r"[=~]"
         places = [re.split(tie, part) for part in text.split(separator)]
     elif "{" in text:
-        parts = re.split(re.escape(separator) + r"(?![^{}]*\})", text)
-        places = [
-            part.strip()[1:-1].split(separator) if re.fullmatch(r"\s*\{.*\}\s*", part) else [part]
-            for part in parts
-        ]
+        mark = re.escape(separator)
+        parts = re.findall(rf"\s*+\{{([^{{}}]*+)\}}\s*+(?:{mark}|$)|(.*?)(?:{mark}|$)", text)
+        places = [tie.split(separator) if tie else [label] for tie, label in parts]
     else:
         places = [part.split(" = ") for part in text.split(separator)]
     if text[:3] in ("1. ", "1) ", "1: ") and all(

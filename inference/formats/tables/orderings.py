@@ -122,7 +122,7 @@ def _unnamed(table: Table) -> list[Candidate]:
         for text in table.values[column]:
             seen_in[text] += 1
     shared = [k for k in texts if any(seen_in[text] > 1 for text in table.values[k])]
-    rest = [k for k in texts if k not in set(shared)]
+    rest = sorted(set(texts) - set(shared))
     ids = rest == texts[:1] and max(table.values[texts[0]].values()) == 1 and len(table.codes) > 2
     if table.header_line == 0 and len(shared) > 1 and (not rest or ids):
         return [_candidate(table, "", shared, True)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from inference.arrays import Flags, Floats, Indices, Ints
-from inference.formats.marks import GAP, NEXT, OVERVOTE, TIED, Marks, offsets
+from inference.formats.marks import GAP, NEXT, OVERVOTE, TIED, Marks, Steps, offsets, pieces
 from inference.formats.options import MEANINGS
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.table import Table
@@ -21,17 +21,25 @@ ONE_IS_WORST = re.compile(
 )
 
 
-def read_numbers(table: Table, columns: Sequence[int]) -> Floats:
-    """Read ranks or scores, with NaN for the unranked."""
-    codes = table.codes[:, columns]
-    numbers = table.convert(codes, table.place, np.float64)
-    blank = table.convert(codes, lambda text: text.lower() in table.no_place, np.bool_)
+def find_numbers(table: Table, columns: Sequence[int]) -> Flags:
+    """Flag the cells that hold a rank or a score. Every other must mean 'not ranked'."""
+
+    def kind(text: str) -> int:
+        return 0 if text.lower() in table.no_place else -1 if np.isnan(table.place(text)) else 1
+
+    kinds = table.convert(table.codes[:, columns], kind, np.int8)
     cause = (
         "is not a rank. If it means 'not ranked', add it to the option unranked. "
         "If words stand for ranks, list them in the option scale"
     )
-    table.refuse(np.isnan(numbers) & ~blank, columns, cause)
-    return numbers
+    table.refuse(kinds < 0, columns, cause)
+    return kinds > 0
+
+
+def read_numbers(table: Table, columns: Sequence[int]) -> Floats:
+    """Read ranks or scores, with NaN for the unranked."""
+    find_numbers(table, columns)
+    return table.convert(table.codes[:, columns], table.place, np.float64)
 
 
 def rank_shares(row: Ints, numbers: Floats) -> tuple[float, float]:
@@ -78,7 +86,7 @@ def _best(table: Table, row: Ints, numbers: Floats, wording: str) -> str:
 def _ranked(table: Table, row: Ints, numbers: Floats, longest: int) -> Flags:
     """Flag the numbers that are places. 0, -1 and 99 are codes for 'not ranked'."""
     choice = table.options.placeholders
-    zeros = np.bincount(row[numbers == 0], minlength=row.max() + 1)[np.unique(row)]
+    zeros = np.bincount(row[numbers == 0], minlength=row.max() + 1)[np.bincount(row) > 0]
     if choice is None and (zeros == 1).mean() > 0.9:
         raise Question(
             "Nearly every ranking holds one 0. What does it mean?",
@@ -88,7 +96,7 @@ def _ranked(table: Table, row: Ints, numbers: Floats, longest: int) -> Flags:
     if choice == "real":
         return np.ones(len(numbers), dtype=np.bool_)
     codes = [code for code in UNRANKED_CODES if code > longest and code - 1 not in numbers]
-    measured = (numbers * 2 != np.floor(numbers * 2)).any()
+    measured = (numbers[:100_000] % 0.5).any()
     ranked = measured | ((numbers > 0) & ~np.isin(numbers, codes))
     if not ranked.all():
         found = ", ".join(f"{code:g}" for code in np.unique(numbers[~ranked])[:5])
@@ -124,15 +132,26 @@ def in_order(
 ) -> Marks:
     """Sort entries by row and number. Only `ranks` can be said to skip a place."""
     row, picks, numbers = entries
+    lengths = np.bincount(row, minlength=len(counts))
+    if (row[1:] < row[:-1]).any():
+        order = np.argsort(row, kind="stable")
+        picks, numbers = picks[order], numbers[order]
+    marks = Marks(items, lengths, picks.astype(np.int32), np.empty(len(picks), np.int8), counts)
+    for rows, span in pieces(lengths):
+        marks.picks[span], marks.steps[span] = _sorted(lengths[rows], picks[span], numbers[span])
+    if not ranks:
+        np.minimum(marks.steps, NEXT, out=marks.steps)
+    return marks
+
+
+def _sorted(lengths: Ints, picks: Indices, numbers: Floats) -> tuple[Indices, Steps]:
+    row = np.repeat(np.arange(len(lengths)), lengths)
     levels = np.unique(numbers)
     order = np.argsort(row * len(levels) + np.searchsorted(levels, numbers), kind="stable")
-    row, picks, numbers = row[order], picks[order], numbers[order]
-    lengths = np.bincount(row, minlength=len(counts))
-    first = np.diff(row, prepend=-1) != 0
-    rise = np.where(first, numbers, np.diff(numbers, prepend=0))
-    tied = (rise == 0) & ~first & (picks != OVERVOTE)
+    picks, numbers = picks[order], numbers[order]
+    position = np.arange(1, len(row) + 1) - offsets(lengths)[row]
+    rise = np.where(position == 1, numbers, np.diff(numbers, prepend=0))
+    tied = (rise == 0) & (position > 1) & (picks != OVERVOTE)
     steps = np.where(tied, np.int8(TIED), np.int8(NEXT))
-    if ranks:
-        position = np.arange(1, len(row) + 1) - offsets(lengths)[row]
-        steps[(rise > 1) & (numbers > position) & ~np.append(tied[1:], False)] = GAP
-    return Marks(items, lengths, picks.astype(np.int32), steps, counts)
+    steps[(rise > 1) & (numbers > position) & ~np.append(tied[1:], False)] = GAP
+    return picks, steps

@@ -3,15 +3,22 @@
 import re
 from bisect import insort
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
+from itertools import compress
 
 import numpy as np
 
-from inference.arrays import Floats
+from inference.arrays import Floats, Indices, Ints
 from inference.formats.marks import Marks
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.orderings import numbers_suggest, read_orderings
-from inference.formats.tables.places import in_order, marks_from_places, rank_shares, read_numbers
+from inference.formats.tables.places import (
+    UNRANKED_CODES,
+    find_numbers,
+    in_order,
+    marks_from_places,
+    rank_shares,
+)
 from inference.formats.tables.table import Candidate, Table
 from inference.formats.text import distinct
 from inference.rankings import Question
@@ -39,7 +46,8 @@ def find_ranks(table: Table) -> list[Candidate]:
             table.numeric[k] = True
             insort(groups[column.question], k)
     # Items such as `Alien: Covenant` and `Alien: Romulus` look like a question of their own.
-    together = _without_background(table, sorted(k for group in groups.values() for k in group))
+    every = sorted(k for group in groups.values() for k in group) if len(groups) > 1 else []
+    together = _without_background(table, every)
     if len(groups) > 1 and shares_in(table, together)[0] >= 0.9:
         spanned = {table.columns[column].question for column in together}
         if len(spanned) > 1 and all(shares_in(table, groups[name])[0] < 0.9 for name in spanned):
@@ -70,6 +78,7 @@ def shares_in(table: Table, columns: list[int]) -> tuple[float, float]:
 def _without_background(table: Table, columns: list[int]) -> list[int]:
     """Set aside ids, counts and the like. An item called `N` or `Age` shows by its ranks."""
 
+    @cache
     def background(column: int) -> bool:
         label = table.columns[column].label
         words = known.words_of(label)
@@ -78,17 +87,15 @@ def _without_background(table: Table, columns: list[int]) -> list[int]:
 
     filled = [column for column in columns if table.numeric[column]]
     plain = [column for column in filled if not background(column)]
-    numbers = dict(zip(filled, _sample(table, filled).T, strict=True))
-
-    def in_range(column: int) -> bool:
-        given = numbers[column][(numbers[column] > 0) & ~np.isin(numbers[column], (99, 999))]
-        return not len(given) or bool(np.median(given) <= len(columns))
-
-    ranged = [column for column in filled if in_range(column)]
-    likely = [column for column in plain if in_range(column)]
+    numbers = _sample(table, filled)
+    given = (numbers > 0) & ~np.isin(numbers, UNRANKED_CODES)
+    small = 2 * (given & (numbers <= len(columns))).sum(axis=0) >= given.sum(axis=0)
+    ranged = list(compress(filled, small))
+    likely = sorted(set(plain) & set(ranged))
     no_ids = [k for k in ranged if not background(k) or not known.names_id(table.columns[k].label)]
     no_counts = [k for k in no_ids if not known.names_count(table.columns[k].label)]
     options = [filled, ranged, no_ids, no_counts, plain, likely]
+    options = [list(option) for option in dict.fromkeys(map(tuple, options))]
     shares = [shares_in(table, option)[0] for option in options]
     best = options[int(np.argmax(shares))] if max(shares) >= 0.6 else plain
     if max(shares) < 0.6 and len(likely) > 1 and shares_in(table, likely)[1] >= 0.9:
@@ -150,8 +157,6 @@ def _candidates(table: Table, name: str, columns: list[int]) -> list[Candidate]:
 
 def _read_ranks(table: Table, columns: list[int]) -> Marks:
     _check_runs(table, columns)
-    numbers = read_numbers(table, columns)
-    row, column = np.nonzero(~np.isnan(numbers))
     headers = [table.columns[k] for k in columns]
     one_question = len({header.question for header in headers}) == 1
     items = distinct(header.label if one_question else header.text for header in headers)
@@ -159,8 +164,15 @@ def _read_ranks(table: Table, columns: list[int]) -> Marks:
     cells = [text for k in columns[:50] for text in table.values[k] if not text[-1].isdigit()]
     wording = " ; ".join([headers[0].prompt, *sorted(common), *dict.fromkeys(cells)])
     table.used["Items"] = columns
-    entries = row, column.astype(np.int32), numbers[row, column]
+    entries = _entries(table, columns)
     return marks_from_places(table, items, table.counts(columns, ask=True), entries, wording)
+
+
+def _entries(table: Table, columns: list[int]) -> tuple[Ints, Indices, Floats]:
+    given = find_numbers(table, columns)
+    row = np.repeat(np.arange(len(given)), given.sum(axis=1))
+    picks = np.broadcast_to(np.arange(len(columns), dtype=np.int32), given.shape)[given]
+    return row, picks, table.convert(table.codes[:, columns][given], table.place, np.float64)
 
 
 def _check_runs(table: Table, columns: list[int]) -> None:
@@ -177,7 +189,11 @@ def find_grids(table: Table) -> list[Candidate]:
     for k in table.chosen or range(len(table.columns)):
         column = table.columns[k]
         ticked = {text.lower() for text in table.values[k]} <= _TICKS | _NO_TICKS
-        if ticked and (found := _item_and_rank(column.question, column.label)):
+        if (
+            ticked
+            and len(column.label) < 300
+            and (found := _item_and_rank(column.question, column.label))
+        ):
             cells[k] = found
     items, ranks = {item for item, _ in cells.values()}, {rank for _, rank in cells.values()}
     if min(len(items), len(ranks)) < 2 or len(set(cells.values())) < len(items) * len(ranks):

@@ -22,7 +22,8 @@ from inference.formats.tables.header import Column, describe_columns, find_heade
 from inference.formats.text import damaged, distinct, quoted
 from inference.rankings import Question
 
-_SAMPLE = 400
+_SAMPLE_ROWS = 400
+_SAMPLE_CELLS = 100_000
 _REMARK = re.compile(r"(?:source|notes?|exported|generated)\b.*[ :]", re.IGNORECASE)
 _SUMMARY_ROW = re.compile(r"(?:grand )?(?:totals?|sum|average|mean)(?: rank)?:?", re.IGNORECASE)
 
@@ -72,7 +73,10 @@ class Table:
         markers = self.blanks | known.OVERVOTES
         for column in self.codes.T:
             filled = column[column != 0]
-            texts = (self.words[code] for code in filled[:: len(filled) // _SAMPLE + 1].tolist())
+            texts = (
+                self.words[code]
+                for code in filled[:: len(filled) // self._sample_size + 1].tolist()
+            )
             samples.append(Counter(text for text in texts if text.lower() not in markers))
         return samples
 
@@ -91,7 +95,11 @@ class Table:
     @cached_property
     def sample(self) -> slice:
         """Rows from all over the table."""
-        return slice(None, None, len(self.codes) // _SAMPLE + 1)
+        return slice(None, None, len(self.codes) // self._sample_size + 1)
+
+    @cached_property
+    def _sample_size(self) -> int:
+        return max(3, min(_SAMPLE_ROWS, _SAMPLE_CELLS // self.codes.shape[1]))
 
     @cached_property
     def _scale(self) -> dict[str, float]:
@@ -99,6 +107,15 @@ class Table:
 
     def place(self, text: str) -> float:
         """Return the rank or score in a cell, or NaN."""
+        if text not in self._places:
+            self._places[text] = self._place(text)
+        return self._places[text]
+
+    @cached_property
+    def _places(self) -> dict[str, float]:
+        return {}
+
+    def _place(self, text: str) -> float:
         if text.lower() in self.no_place:
             return math.nan
         return self._scale.get(text.lower(), math.nan) if self._scale else known.place_in(text)

@@ -79,11 +79,12 @@ _RANK_PHRASE = re.compile(
     rf"|\b{_PLACE} (?:no |number )?(?P<c>\d{{1,6}}|{'|'.join(_CARDINALS)})\b"
     rf"|\b(?P<d>\d{{1,6}}) {_PLACE}\b"
 )
+_ENDING = re.compile(r"(?:id|name|number|order|counted|marking)$")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _LABELLED_NUMBER = re.compile(r"#?([0-9]{1,6})(?:\s*[-\u2013(:=)]\s*[^\W\d][^\d]*)?")
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 18)
 def words_of(name: str) -> tuple[str, ...]:
     """Split a column's name into lower-case words and numbers, however it is spelled."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])", " ", name)
@@ -92,11 +93,7 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def mentions(name: str, vocabulary: frozenset[str]) -> bool:
     """Tell whether a name holds one of the words, alone or run together as in `raceid`."""
-    return any(
-        word in vocabulary
-        or re.sub(r"(?:id|name|number|order|counted|marking)$", "", word) in vocabulary
-        for word in words_of(name)
-    )
+    return any(word in vocabulary or _ENDING.sub("", word) in vocabulary for word in words_of(name))
 
 
 def names_count(name: str) -> bool:
@@ -129,11 +126,12 @@ def rank_in(name: str) -> tuple[str, int] | None:
 
 def number_in(cell: str) -> float:
     """Return the number that a cell holds and nothing else, or NaN."""
+    if cell.isdecimal() and len(cell) < 40:
+        return float(cell)
     cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
     return float(cell.replace(",", ".")) if len(cell) < 40 and _NUMBER.fullmatch(cell) else math.nan
 
 
-@lru_cache(maxsize=1 << 16)
 def place_in(cell: str) -> float:
     """Return the rank or score in a cell such as `2`, `2nd choice` or `1 (best)`, or NaN."""
     if not math.isnan(number := number_in(cell)) or len(cell) > 60:
