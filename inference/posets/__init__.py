@@ -2,17 +2,25 @@
 
 from inference.posets.answer import PosetProbability, explain, format_log
 from inference.posets.budget import DEFAULT_TIME_LIMIT, TimeLimitError
-from inference.posets.evidence import Marginals, conditional_probability, poset_marginals
+from inference.posets.evidence import (
+    MAX_SAMPLES,
+    Marginals,
+    check_marginals,
+    conditional_probability,
+    poset_marginals,
+)
 from inference.posets.outlook import Forecast, PosetProfile, poset_forecast, poset_profile
 from inference.posets.planner import METHODS, MethodName
 from inference.posets.poset import MAX_ITEMS, Poset
 from inference.posets.probability import poset_probability
+from inference.posets.problem import check_query
 from inference.posets.recipe import PAPER_PHIS, PAPER_RECIPES, Recipe, random_poset, random_queries
 from inference.posets.text import format_poset, parse_poset
 
 __all__ = [
     "DEFAULT_TIME_LIMIT",
     "MAX_ITEMS",
+    "MAX_SAMPLES",
     "METHODS",
     "PAPER_PHIS",
     "PAPER_RECIPES",
@@ -24,6 +32,8 @@ __all__ = [
     "PosetProfile",
     "Recipe",
     "TimeLimitError",
+    "check_marginals",
+    "check_query",
     "conditional_probability",
     "explain",
     "format_log",

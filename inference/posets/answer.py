@@ -78,10 +78,22 @@ class PosetProbability:
         """The probability for people to read, with the interval of an estimate."""
         if not self.log_interval:
             return format_log(self.log_probability)
-        low, high = (format_log(end, 4) for end in self.log_interval)
-        return (
-            f"about {format_log(self.log_probability, 4)} (estimate; 95% interval {low} to {high})"
-        )
+        middle = format_log(self.log_probability, digits_for(self.stderr))
+        return f"about {middle} (estimate; 95% interval {self.interval_text})"
+
+    @property
+    def interval_text(self) -> str:
+        """The 95% interval of an estimate, in enough digits to tell its ends apart."""
+        digits = digits_for(self.stderr)
+        return " to ".join(format_log(end, digits) for end in self.log_interval or ())
+
+    @property
+    def linear_extensions_text(self) -> str:
+        count = self.linear_extensions or ""
+        if self.linear_extensions_interval:
+            low, high = self.linear_extensions_interval
+            return f"about {count} (estimate; 95% interval {low} to {high})"
+        return f"{int(count):,}" if count.isdigit() else count
 
     @property
     def explanation(self) -> str:
@@ -94,13 +106,15 @@ class PosetProbability:
 
     def __repr__(self) -> str:
         log = "-inf" if self.log_probability is None else f"{self.log_probability:.10g}"
-        count = ""
-        if self.linear_extensions:
-            about = "" if self.linear_extensions.isdigit() else "about "
-            count = f", {about}{self.linear_extensions} linear extensions"
+        count = self.linear_extensions_text and f", {self.linear_extensions_text} linear extensions"
         return (
             f"<Probability {self.text}, log {log}, by {self.method} in {self.seconds:.2g} s{count}>"
         )
+
+
+def digits_for(stderr: float) -> int:
+    """Return the significant digits that an estimate with this error of its log deserves."""
+    return min(max(4, 2 - math.floor(math.log10(stderr or 1))), 12)
 
 
 def interval(log: float, stderr: float) -> tuple[float, float]:

@@ -113,8 +113,8 @@ class Estimator:
         words = size // 64 + 1
         return 2 * self.picks / size * (8 * words + 64) + size * (16 * words + 8)
 
-    def estimate(self, until: float, goal: float = GOAL) -> Estimate:
-        """Return a confirmed estimate by the clock's `until`, or once its error is `goal`."""
+    def estimate(self, until: float, refine: bool = True) -> Estimate:
+        """Return a confirmed estimate by the clock's `until`. Without `refine`, any will do."""
         for whole in finish([self.sweep.whole(self._width)], self._budget, until, _STAGE):
             if whole:
                 return Estimate(whole.log, 0.0, Guide(self.sweep, self._width, [whole.log]))
@@ -122,7 +122,7 @@ class Estimator:
         while clock() < until:
             if best is None:
                 self._add_guides(until)
-            elif goal < math.inf and (best.stderr > goal or len(best.logs) < _LEAST_RUNS):
+            elif refine and (best.stderr > GOAL or len(best.logs) < _LEAST_RUNS):
                 self._add_runs([best], until)
             else:
                 break

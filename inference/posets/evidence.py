@@ -21,6 +21,8 @@ from inference.posets.problem import (
     PosetLike,
     Problem,
     Reference,
+    as_relations,
+    first_appearance,
     make_problem,
     number_covers,
 )
@@ -82,12 +84,15 @@ def conditional_probability(
 ) -> PosetProbability:
     """Return the probability of `poset` among the rankings that keep `given`.
 
-    The other arguments are those of `poset_probability`; the default reference is that of `given`.
+    The other arguments are those of `poset_probability`; by default the reference starts with the
+    items of `given`.
     """
     with Pool(threads) as pool:
         first = Budget(pool, time_limit / 2, memory_limit, portion(progress, 0, 0.5))
-        problem = make_problem(given, reference, phi, insertion)
-        further = number_covers(poset, problem.reference)[1]
+        known, asked = as_relations(given), as_relations(poset)
+        reference = first_appearance(known, asked) if reference is None else reference
+        problem = make_problem(known, reference, phi, insertion)
+        further = number_covers(asked, reference)[1]
         covers, acyclic = cover_edges(problem.size, np.concatenate([problem.covers, further]))
         evidence = solve(problem, method, first, seed)
         if evidence.log_probability is None:
@@ -189,7 +194,7 @@ def _estimated_flows(
     estimator: Estimator, problem: Problem, budget: Budget, samples: int, rng: np.random.Generator
 ) -> tuple[Flows, float]:
     """Average the runs of a confirmed guide, each weighted by the probability that it found."""
-    guide = estimator.estimate(clock() + 0.7 * budget.seconds_left, goal=math.inf).guide
+    guide = estimator.estimate(clock() + 0.7 * budget.seconds_left, refine=False).guide
 
     def job(rng: np.random.Generator) -> Job[Flows | None]:
         run = yield from guide.sweep.run(guide.width, rng, record=True)

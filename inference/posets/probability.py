@@ -7,7 +7,7 @@ import numpy as np
 
 from inference.compiled import clock
 from inference.errors import InputError
-from inference.posets.answer import PosetProbability, format_log, interval
+from inference.posets.answer import PosetProbability, digits_for, format_log, interval
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget, TimeLimitError
 from inference.posets.counting import count_knot, count_poset
 from inference.posets.estimator import Estimator
@@ -169,8 +169,9 @@ def _extensions(
 ) -> tuple[str, tuple[str, str] | None]:
     rankings = math.lgamma(size + 1)
     if stderr:
-        low, high = (_rounded(rankings + end, 4) for end in interval(log, stderr))
-        return _rounded(rankings + log, 4), (low, high)
+        digits = digits_for(stderr)
+        low, high = (_rounded(rankings + end, digits) for end in interval(log, stderr))
+        return _rounded(rankings + log, digits), (low, high)
     counts = [part.extensions for part in parts if part.extensions]
     count = count_poset(size, log, reduced, counts) if len(counts) == len(parts) else None
     return str(count) if count else _rounded(rankings + log, 10 if size < 1000 else 7), None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -44,13 +45,36 @@ def make_problem(
     return Problem(items, covers, make_model(len(items), phi, insertion))
 
 
+def check_query(
+    poset: PosetLike,
+    reference: Reference = None,
+    *,
+    phi: Phi | None = None,
+    insertion: Insertion | None = None,
+) -> None:
+    """Raise `InputError` for a cycle, an unknown item or a faulty model, without solving."""
+    make_problem(poset, reference, phi, insertion)
+
+
+def as_relations(poset: PosetLike) -> Poset | list[Sequence[Item]]:
+    """Parse text, and list pairs, which may come only once."""
+    if isinstance(poset, str):
+        return parse_poset(poset)
+    return poset if isinstance(poset, Poset) else list(poset)
+
+
+def first_appearance(*posets: Poset | list[Sequence[Item]]) -> tuple[str, ...]:
+    """Return the items of some posets, each once."""
+    names = (p.items if isinstance(p, Poset) else chain.from_iterable(_pairs(p)) for p in posets)
+    return tuple(dict.fromkeys(chain.from_iterable(names)))
+
+
 def number_covers(poset: PosetLike, reference: Reference) -> tuple[Sequence[Item], Ints]:
     """Return the reference ranking, and the poset's covers as places in it."""
-    if isinstance(poset, str):
-        poset = parse_poset(poset)
-    relations = poset.relations if isinstance(poset, Poset) else list(poset)
+    poset = as_relations(poset)
+    relations = poset.relations if isinstance(poset, Poset) else poset
     declared = poset.items if isinstance(poset, Poset) else ()
-    items = _reference_items(reference, declared, relations)
+    items = _reference_items(first_appearance(poset) if reference is None else reference)
     edges = _whole_numbers(relations) if isinstance(items, range) and not declared else None
     if edges is None or edges.min() < 0 or edges.max() >= len(items):
         edges = _look_up(items, declared, relations)
@@ -60,15 +84,9 @@ def number_covers(poset: PosetLike, reference: Reference) -> tuple[Sequence[Item
     return items, covers
 
 
-def _reference_items(
-    reference: Reference, declared: Sequence[str], relations: Sequence[Sequence[Item]]
-) -> Sequence[Item]:
+def _reference_items(reference: Sequence[Item] | int) -> Sequence[Item]:
     items: Sequence[Item]
-    if reference is None:
-        items = declared or tuple(
-            dict.fromkeys(item for pair in _pairs(relations) for item in pair)
-        )
-    elif isinstance(reference, int | np.integer):
+    if isinstance(reference, int | np.integer):
         check_size(reference)
         items = range(reference)
     elif isinstance(reference, str):

@@ -1,0 +1,118 @@
+import math
+import random
+
+import numpy as np
+import pytest
+
+from inference.posets import TimeLimitError, estimator, format_log, poset_probability
+from inference.posets.models import Model
+from inference.posets.reductions import Knot
+from inference.posets.sparse import SparseSweep
+from tests.inference.posets import oracle
+from tests.inference.posets.cases import random_edges
+
+EDGES = [(17, 2), (9, 2), (9, 14), (5, 0), (20, 11), (11, 7), (3, 19), (21, 6), (8, 15)]
+
+
+@pytest.fixture(autouse=True)
+def narrow(monkeypatch):
+    monkeypatch.setattr(estimator, "_WIDEST", 200)
+    monkeypatch.setattr(estimator, "GOAL", 0.02)
+
+
+def outcome(job):
+    try:
+        while True:
+            next(job)
+    except StopIteration as stop:
+        return stop.value
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_even_an_untrained_narrow_sweep_is_unbiased(mirrored):
+    edges, rng = [(6, 0), (2, 5)], np.random.default_rng(1)
+    sweep = SparseSweep(Knot(7, np.array(edges)), Model(0.7), mirrored)
+    logs = np.array([outcome(sweep.run(2, rng)).log for _ in range(4000)])
+    ratios = np.exp(logs - oracle.log_probability(7, edges, phi=0.7))
+    assert abs(ratios.mean() - 1) < 3.5 * ratios.std() / math.sqrt(len(ratios)) < 0.1
+
+
+def test_intervals_hold_the_exact_answer_about_as_often_as_they_claim():
+    rng, errors = random.Random(5), []
+    while len(errors) < 40:
+        edges, phi = random_edges(rng, 26, 10), rng.choice((0.2, 0.7, 0.95, 1))
+        rough = poset_probability(edges, 26, phi=phi, method="estimate", threads=1)
+        exact = poset_probability(edges, 26, phi=phi)
+        if not rough.exact:
+            errors.append(abs(rough.log_probability - exact.log_probability) / rough.stderr)
+    assert sum(error < 1.96 for error in errors) >= 35
+    assert 0.3 < np.median(errors) < 1.1
+
+
+@pytest.mark.parametrize("size", [22, 90])
+def test_any_insertion_model_can_be_estimated_past_64_items(size):
+    rng = np.random.default_rng(size)
+    edges = [(size - 1, 2), (9, 2), (9, 14), (20, size - 3)]
+    for model in (
+        {"phi": rng.uniform(0.3, 0.8, size)},
+        {
+            "insertion": [
+                row / row.sum()
+                for row in (
+                    rng.uniform(0.5, 1, n + 1) * 0.7 ** np.arange(n, -1, -1) for n in range(size)
+                )
+            ]
+        },
+    ):
+        rough = poset_probability(edges, size, method="estimate", **model)
+        exact = poset_probability(edges, size, method="rimdp", **model)
+        assert abs(rough.log_probability - exact.log_probability) < 4 * rough.stderr < 0.2
+
+
+def test_the_seed_and_not_the_threads_decides_the_digits():
+    one, two, other = (
+        poset_probability(EDGES, 22, phi=0.8, method="estimate", threads=threads, seed=seed)
+        for threads, seed in ((1, 1), (2, 1), (1, 2))
+    )
+    assert (one.log_probability, one.stderr) == (two.log_probability, two.stderr)
+    assert one.log_probability != other.log_probability
+
+
+def mislead(monkeypatch, shortfall):
+    """Make each guide's runs agree with each other, and miss `shortfall(n)` of the log."""
+    run, guides = SparseSweep.run, {}
+
+    def short_run(sweep, *arguments):
+        missing = shortfall(guides.setdefault(sweep, len(guides)))
+        found = yield from run(sweep, *arguments)
+        return found._replace(log=found.log - missing)
+
+    monkeypatch.setattr(SparseSweep, "run", short_run)
+
+
+def test_a_guide_that_silently_misses_the_mass_is_overruled(monkeypatch):
+    mislead(monkeypatch, lambda guide: 35 if guide in (0, 2) else 0)
+    rough = poset_probability(EDGES, 22, phi=0.8, method="estimate", threads=1)
+    exact = poset_probability(EDGES, 22, phi=0.8)
+    assert abs(rough.log_probability - exact.log_probability) < 4 * rough.stderr
+
+
+def test_no_number_is_given_when_no_two_guides_agree(monkeypatch):
+    mislead(monkeypatch, lambda guide: 5 * guide)
+    with pytest.raises(TimeLimitError, match="no estimate could be confirmed"):
+        poset_probability(EDGES, 22, phi=0.8, method="estimate", time_limit=1)
+
+
+def test_an_estimated_count_comes_with_its_interval():
+    fence = [(item, item + 1)[:: (-1) ** item] for item in range(17)]
+    answer = poset_probability(fence, 18, phi=1, method="estimate")
+    low, high = map(float, answer.linear_extensions_interval)
+    assert low - (high - low) / 2 < oracle.linear_extensions(18, fence) < high + (high - low) / 2
+    assert repr(answer).count("estimate; 95% interval") == 2
+
+
+@pytest.mark.parametrize(
+    ("log10", "text"), [(-1, "0.1"), (-1000.5, "3.16228e-1001"), (-1000 - 1e-9, "1.00000e-1000")]
+)
+def test_numbers_outside_the_range_of_floats_are_written_out(log10, text):
+    assert format_log(log10 * math.log(10)) == text
