@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 from numba.extending import intrinsic
 
 from inference.arrays import Indices, Ints
@@ -17,6 +18,13 @@ def _count_ones(context: Any, word: Any) -> Any:
 
 
 ones = intrinsic(_count_ones)
+
+
+@inlined
+def highest(word: int) -> int:
+    """Return the place of the highest set bit."""
+    place: int = 63 - leading_zeros(word)
+    return place
 
 
 @inlined

@@ -18,7 +18,7 @@ from inference.posets.models import Model
 from inference.posets.reductions import Knot
 from inference.posets.sparse import Job, SparseSweep, finish
 
-MOST_ITEMS = 5000
+MOST_ITEMS = 3000
 GOAL = 0.002
 """The standard error of the log at which an estimate stops early."""
 
@@ -29,7 +29,8 @@ _RUN_SHARE = 0.01
 _ROUND = 8
 _LEAST_RUNS = 24
 _LARGEST_ERROR = 0.1
-_TABLES = 8
+_KEPT_GUIDES = 4
+_TABLES = 32
 """How many tables of items by items may be held at once."""
 _STAGE = "Estimating"
 
@@ -160,7 +161,7 @@ class Estimator:
         self._guides = sorted(
             (guide for guide in self._guides + pair if guide.logs),
             key=lambda guide: 2 * min(guide.stderr, 1) - guide.log,
-        )[: _TABLES // 2]
+        )[:_KEPT_GUIDES]
 
     def _train(self, heats: list[float], mirrored: bool) -> Job[Guide]:
         sweep = SparseSweep(self._knot, self._model, mirrored and self._model.mallows)

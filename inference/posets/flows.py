@@ -29,7 +29,7 @@ def trace(
     flow, walkers = np.ones(1), np.zeros(samples, np.int64)
     for step in reversed(range(size)):
         layer, after = run.layers[step], run.layers[step + 1].left
-        picks, logs = links(layer, after, sweep.log_chances)
+        picks, logs = links(layer, after, sweep.odds)
         shares = _shares(picks, logs, len(after))
         flow = _send_back(picks, shares, flow, after, len(layer.left), step, marginals)
         if samples:

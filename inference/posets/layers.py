@@ -11,7 +11,7 @@ import numpy as np
 from inference.arrays import Floats, Indices, Ints
 from inference.compiled import kernel
 from inference.posets.arithmetic import at, inlined
-from inference.posets.bits import copy_without, holds_any, intern, lowest, ones, toggle
+from inference.posets.bits import copy_without, highest, holds_any, intern, lowest, ones, toggle
 from inference.posets.lattice import Shape
 
 _IMPOSSIBLE = -40.0
@@ -27,6 +27,21 @@ class Layer(NamedTuple):
     log_weights: Floats
 
 
+def odds_of(log_chances: Floats) -> Floats:
+    """Turn the weights of picks into the model's own chances of them, given the items left.
+
+    With k items left before x, the weight that x has to come is the sum of its first k + 1 weights.
+    The log chance of picking x is `[x, k, 0]`, plus `[y, its k, 1]` for each later y that is left.
+    So the guess has only the relations to learn.
+    """
+    to_come = np.logaddexp.accumulate(log_chances, axis=1)
+    odds = np.zeros((*log_chances.shape, 2))
+    possible = to_come > -np.inf
+    np.subtract(log_chances, to_come, out=odds[..., 0], where=possible)
+    np.subtract(to_come[:, :-1], to_come[:, 1:], out=odds[:, 1:, 1], where=possible[:, 1:])
+    return odds
+
+
 @inlined
 def _count_picks(layer: Layer) -> int:
     count = 0
@@ -37,32 +52,26 @@ def _count_picks(layer: Layer) -> int:
 
 
 @inlined
-def _list_picks(layer: Layer, state: int, picks: Ints) -> int:
-    """Write each ready item and the number of items left before it; return how many there are."""
+def _list_picks(
+    layer: Layer, state: int, odds: Floats, worth: Floats, picks: Ints, logs: Floats
+) -> tuple[int, float]:
+    """Write the ready items and their log chances. Return their number and the log guess."""
     count = before = 0
+    shift = guess = 0.0
     for word in range(layer.left.shape[1]):
+        before += ones(layer.left[at(state), word])
+    for word in range(layer.left.shape[1] - 1, -1, -1):
         left, ready = layer.left[at(state), word], layer.ready[at(state), word]
-        while ready:
-            bit = ready & -ready
-            picks[at(count), 0], picks[at(count), 1] = (
-                64 * word + lowest(bit),
-                before + ones(left & (bit - 1)),
-            )
-            count += 1
-            ready ^= bit
-        before += ones(left)
-    return count
-
-
-@inlined
-def _log_guess(left: Ints, state: int, worth: Floats) -> float:
-    total = 0.0
-    for word in range(left.shape[1]):
-        bits = left[at(state), word]
-        while bits:
-            total += worth[at(64 * word + lowest(bits))]
-            bits &= bits - 1
-    return total
+        while left:
+            bit = highest(left)
+            left ^= 1 << bit
+            before -= 1
+            item = at(64 * word + bit)
+            picks[at(count)], logs[at(count)] = item, odds[item, at(before), 0] + shift
+            count += ready >> bit & 1
+            shift += odds[item, at(before), 1]
+            guess += worth[item]
+    return count, guess
 
 
 @inlined
@@ -75,7 +84,7 @@ def _slots_for(count: int) -> int:
 
 @kernel
 def advance(
-    layer: Layer, shape: Shape, log_chances: Floats, worth: Floats, width: int, offset: float
+    layer: Layer, shape: Shape, odds: Floats, worth: Floats, width: int, offset: float
 ) -> tuple[tuple[Ints, Ints, Floats], int, bool]:
     """Make every pick, merge equal states, and keep about `width` of them without bias.
 
@@ -87,8 +96,8 @@ def advance(
         np.empty((most, 2), np.int64),
     )
     sums, table = np.empty((most, 3)), np.zeros(_slots_for(most), np.int32)
-    picks = np.empty((len(worth), 2), np.int64)
-    count = _merge_picks(layer, log_chances, worth, left, origins, sums, table, picks)
+    picks, logs = np.empty(len(worth), np.int64), np.empty(len(worth))
+    count = _merge_picks(layer, odds, worth, left, origins, sums, table, picks, logs)
     chances = np.empty(count)
     _keep_chances(sums, width, chances)
     kept = np.empty(min(count, width + 1), np.int64)
@@ -110,21 +119,21 @@ def advance(
 @kernel(_nrt=False)
 def _merge_picks(
     layer: Layer,
-    log_chances: Floats,
+    odds: Floats,
     worth: Floats,
     left: Ints,
     origins: Ints,
     sums: Floats,
     table: Indices,
     picks: Ints,
+    logs: Floats,
 ) -> int:
     """List the distinct successors, each with a log weight, a multiple of it, and its log guess."""
     count = 0
     for state in range(len(layer.left)):
-        guess = _log_guess(layer.left, state, worth)
-        for pick in range(_list_picks(layer, state, picks)):
-            item = picks[pick, 0]
-            log = layer.log_weights[state] + log_chances[at(item), at(picks[pick, 1])]
+        ready, guess = _list_picks(layer, state, odds, worth, picks, logs)
+        for pick in range(ready):
+            item, log = picks[pick], layer.log_weights[state] + logs[pick]
             if log == -np.inf:
                 continue
             copy_without(left, count + 1, layer.left, state, item)
@@ -191,18 +200,18 @@ def _gather(
 
 
 @kernel
-def lookahead(layer: Layer, log_chances: Floats, worth: Floats) -> Floats:
+def lookahead(layer: Layer, odds: Floats, worth: Floats) -> Floats:
     """Return for each state how far the guess one pick later exceeds the same guess made now."""
     gains, picks, terms = (
         np.empty(len(layer.left)),
-        np.empty((len(worth), 2), np.int64),
+        np.empty(len(worth), np.int64),
         np.empty(len(worth)),
     )
     for state in range(len(gains)):
-        count, best, total = _list_picks(layer, state, picks), -np.inf, 0.0
+        count, best, total = _list_picks(layer, state, odds, worth, picks, terms)[0], -np.inf, 0.0
         for pick in range(count):
-            log = log_chances[at(picks[pick, 0]), at(picks[pick, 1])]
-            terms[pick] = (log if log > -np.inf else _IMPOSSIBLE) - worth[at(picks[pick, 0])]
+            log = terms[pick]
+            terms[pick] = (log if log > -np.inf else _IMPOSSIBLE) - worth[at(picks[pick])]
             best = max(best, terms[pick])
         for pick in range(count):
             total += np.exp(terms[pick] - best) if terms[pick] > best - 12 else 0.0
@@ -241,7 +250,7 @@ def moments(left: Ints, size: int, values: Floats) -> tuple[Ints, Floats, Floats
 
 
 @kernel
-def links(layer: Layer, after: Ints, log_chances: Floats) -> tuple[Ints, Floats]:
+def links(layer: Layer, after: Ints, odds: Floats) -> tuple[Ints, Floats]:
     """Return the picks into kept states as (state, item, successor), and their log weights."""
     most, spare = _count_picks(layer), len(after) + 1
     keys, table = (
@@ -253,12 +262,12 @@ def links(layer: Layer, after: Ints, log_chances: Floats) -> tuple[Ints, Floats]
             keys[state, word] = after[state - 1, word]
         intern(keys, state, table, len(table), 1)
     found, logs, count = np.empty((most, 3), np.int64), np.empty(most), 0
-    picks = np.empty((len(log_chances), 2), np.int64)
+    picks, terms, worth = np.empty(len(odds), np.int64), np.empty(len(odds)), np.zeros(len(odds))
     for state in range(len(layer.left)):
-        for pick in range(_list_picks(layer, state, picks)):
-            copy_without(keys, spare, layer.left, state, picks[pick, 0])
+        for pick in range(_list_picks(layer, state, odds, worth, picks, terms)[0]):
+            copy_without(keys, spare, layer.left, state, picks[pick])
             successor = intern(keys, spare, table, len(table), 1)
-            found[count, 0], found[count, 1], found[count, 2] = state, picks[pick, 0], successor - 1
-            logs[count] = layer.log_weights[state] + log_chances[picks[pick, 0], picks[pick, 1]]
+            found[count, 0], found[count, 1], found[count, 2] = state, picks[pick], successor - 1
+            logs[count] = layer.log_weights[state] + terms[pick]
             count += successor != spare
     return found[:count], logs[:count]

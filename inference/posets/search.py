@@ -25,6 +25,8 @@ Whole = TypeVar("Whole", np.int32, np.int64)
 EXPANDED, NODES, LEVEL, SLOTS = range(4)
 SECONDS, CELLS, LEAST_SECONDS, ALL_CELLS = range(4)
 
+_NEW_CELL_SECONDS = 2e-9
+"""What the system takes to lend memory."""
 _FIRST_NODES = 256
 _MOST_EDGES = 2**31 - 1
 _WORK_BETWEEN_PAUSES = 3_000_000
@@ -221,4 +223,6 @@ def add_edge(graph: Graph, label: int) -> None:
 def hold(graph: Graph, step: int, cells: float) -> None:
     """Note that `cells` more are in memory during `step`."""
     graph.demand[step] += cells
+    growth = max(graph.demand[step] - graph.cost[CELLS], 0.0)
+    graph.cost[SECONDS] += growth * _NEW_CELL_SECONDS
     graph.cost[CELLS] = max(graph.cost[CELLS], graph.demand[step])

@@ -15,7 +15,7 @@ from inference.compiled import clock
 from inference.posets.bits import full_set, toggle
 from inference.posets.budget import Budget
 from inference.posets.lattice import Shape, shape_of
-from inference.posets.layers import Layer, advance, lookahead, moments
+from inference.posets.layers import Layer, advance, lookahead, moments, odds_of
 from inference.posets.models import Model, log_factorials, log_pick_chances
 from inference.posets.reductions import Knot
 
@@ -45,25 +45,22 @@ class SparseSweep:
         chains = np.array([pair for run in self.runs for pair in pairwise(run)], np.int64)
         edges = np.concatenate([knot.edges, chains.reshape(-1, 2)])
         self.shape = Shape(*shape_of(self.size, edges, 0.0))
-        self.log_chances = log_pick_chances(self.size, model)
-        largest = self.log_chances.max(axis=1)
-        self.log_chances -= largest[:, None]
+        self._model = model
+        self.odds = self._odds(1.0)
         factorials = log_factorials(self.size, model.phi)
-        self._log_factor = float(largest.sum() + sum(factorials[len(run)] for run in self.runs))
+        self._log_factor = float(sum(factorials[len(run)] for run in self.runs))
         self._worth = np.zeros((self.size + 1, self.size))
         self._heat = 1.0
 
     def run(self, width: int, rng: np.random.Generator, record: bool = False) -> Job[Run]:
         """Sweep once, keeping about `width` states at each step."""
-        return self._sweep(self.log_chances, width, rng, record)
+        return self._sweep(self.odds, width, rng, record)
 
     def whole(self, width: int) -> Job[Run | None]:
         """Sweep with every state kept, or give up when a step has over `width`."""
         layers = [self._first_layer()]
         for worth in self._worth[1:]:
-            fields, _, complete = advance(
-                layers[-1], self.shape, self.log_chances, worth, width, 0.5
-            )
+            fields, _, complete = advance(layers[-1], self.shape, self.odds, worth, width, 0.5)
             if not complete:
                 return None
             layers.append(Layer(*fields))
@@ -72,9 +69,9 @@ class SparseSweep:
 
     def picks_per_state(self) -> Job[float]:
         """Return how many picks a sweep makes for each unit of width, from a narrow trial."""
-        layer, total = self._first_layer(), 0.0
+        layer, total, odds = self._first_layer(), 0.0, self._odds(0.1)
         for worth in self._worth[1:]:
-            fields, picks, _ = advance(layer, self.shape, 0.1 * self.log_chances, worth, 16, 0.5)
+            fields, picks, _ = advance(layer, self.shape, odds, worth, 16, 0.5)
             total += picks / max(len(layer.left), 1)
             layer = Layer(*fields)
             yield
@@ -85,33 +82,34 @@ class SparseSweep:
         for heat in heats:
             self._worth *= heat / self._heat
             self._heat = heat
-            log_chances = heat * self.log_chances
-            pilot = yield from self._sweep(log_chances, width, rng, record=True)
+            odds = self.odds if heat == 1 else self._odds(heat)
+            pilot = yield from self._sweep(odds, width, rng, record=True)
             for step in reversed(range(1, min(len(pilot.layers), self.size))):
-                self._learn(step, pilot.layers[step], log_chances)
+                self._learn(step, pilot.layers[step], odds)
                 yield
 
-    def _learn(self, step: int, layer: Layer, log_chances: Floats) -> None:
+    def _learn(self, step: int, layer: Layer, odds: Floats) -> None:
         """Regress the weight to come on the items left, shrinking to the next step's guess."""
         self._worth[step] = later = self._worth[step + 1]
         if len(layer.left) > 1:
-            gains = lookahead(layer, log_chances, later)
+            gains = lookahead(layer, odds, later)
             items, scatter, joint = moments(layer.left, self.size, gains - gains.mean())
             scatter.flat[:: len(items) + 1] += _RIDGE
             self._worth[step, items] += np.linalg.solve(scatter, joint)
 
-    def _sweep(
-        self, log_chances: Floats, width: int, rng: np.random.Generator, record: bool
-    ) -> Job[Run]:
+    def _sweep(self, odds: Floats, width: int, rng: np.random.Generator, record: bool) -> Job[Run]:
         layer, exact = self._first_layer(), True
         layers = [layer]
         for worth, offset in zip(self._worth[1:], rng.random(self.size).tolist(), strict=True):
-            fields, _, complete = advance(layer, self.shape, log_chances, worth, width, offset)
+            fields, _, complete = advance(layer, self.shape, odds, worth, width, offset)
             layer, exact = Layer(*fields), exact and complete
             if record:
                 layers.append(layer)
             yield
         return Run(self._log_total(layer), exact, layers)
+
+    def _odds(self, heat: float) -> Floats:
+        return odds_of(heat * log_pick_chances(self.size, self._model))
 
     def _first_layer(self) -> Layer:
         left = full_set(self.size)[None]

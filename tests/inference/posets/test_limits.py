@@ -5,6 +5,7 @@ import tracemalloc
 from itertools import count, pairwise
 
 import pytest
+from hypothesis import given, settings
 
 from inference.errors import TooBigError
 from inference.posets import (
@@ -15,23 +16,25 @@ from inference.posets import (
     poset_profile,
     random_queries,
 )
-from tests.inference.posets.cases import close, non_crossing_tree
+from tests.inference.posets.cases import close, non_crossing_tree, random_edges, rngs
 
-WIDE = [(69, 0), (10, 55), (20, 69), (45, 30), (55, 38), (30, 62), (10, 45), (5, 50)]
+WIDE = [(0, 49), (44, 5), (10, 39), (34, 15), (20, 29)]
 HOPELESS = [(item, 199 - 7 * item % 100) for item in range(100)] + [(0, 150)]
 
 
-@pytest.mark.parametrize("phi", [0.9, 1e-9])
-def test_large_runs_agree_across_methods_and_to_the_digit_across_threads(phi):
-    logs = {
-        (method, threads): poset_probability(
-            WIDE, 70, phi=phi, method=method, threads=threads
-        ).log_probability
-        for method in ("rimdp", "sweep")
-        for threads in (1, 3)
-    }
-    assert logs["rimdp", 1] == logs["rimdp", 3] == close(logs["sweep", 1])
-    assert logs["sweep", 1] == logs["sweep", 3]
+@settings(max_examples=30)
+@given(rngs)
+def test_work_split_over_threads_gives_the_same_digits(rng):
+    m, phi = rng.randint(24, 44), rng.choice((1e-9, 0.5, 0.9))
+    edges = random_edges(rng, m, 7)
+    expected = close(poset_probability(edges, m, phi=phi).log_probability)
+    with pytest.MonkeyPatch.context() as small:
+        small.setattr("inference.posets.rimdp._TASK_CELLS", 500)
+        small.setattr("inference.posets.sweep._TILE_CELLS", 513)
+        small.setattr("inference.posets.sweep.TASK_SECONDS", 1e-6)
+        for method in ("rimdp", "sweep"):
+            one, three = (poset_probability(edges, m, phi=phi, method=method, threads=n) for n in (1, 3))
+            assert one.log_probability == three.log_probability == expected
 
 
 def test_a_large_polytree_is_split_over_threads_without_changing_a_digit():
@@ -46,12 +49,12 @@ def test_a_forced_method_that_cannot_fit_says_which_limit_is_in_the_way(method):
     with pytest.raises(TimeLimitError, match="time limit of 1 s"):
         poset_probability(HOPELESS, 200, phi=0.5, method=method, time_limit=1)
     with pytest.raises(TooBigError, match="2 MB of memory"):
-        poset_probability(WIDE, 70, phi=0.5, method=method, memory_limit=2_000_000)
+        poset_probability(WIDE, 50, phi=0.5, method=method, memory_limit=2_000_000)
 
 
 def test_what_does_not_fit_in_memory_is_estimated():
-    exact = poset_probability(WIDE, 70, phi=0.9)
-    rough = poset_probability(WIDE, 70, phi=0.9, memory_limit=4_000_000)
+    exact = poset_probability(WIDE, 50, phi=0.9)
+    rough = poset_probability(WIDE, 50, phi=0.9, memory_limit=4_000_000)
     assert (exact.exact, rough.exact) == (True, False)
     assert abs(rough.log_probability - exact.log_probability) < 4 * rough.stderr
 
@@ -61,7 +64,7 @@ def test_an_exact_run_that_falls_behind_gives_way_to_an_estimate(monkeypatch):
         raise TimeLimitError
 
     monkeypatch.setattr(budget.Meter, "advance", overrun)
-    assert poset_probability(WIDE, 70, phi=0.5).method == "estimate"
+    assert poset_probability(WIDE, 50, phi=0.5).method == "estimate"
 
 
 def test_the_meter_stops_a_run_whose_pace_would_miss_the_deadline(monkeypatch):
@@ -84,16 +87,16 @@ def test_progress_can_cancel(method, monkeypatch):
 
     monkeypatch.setattr(budget, "_REPORT_EVERY", 0)
     with pytest.raises(InterruptedError):
-        poset_probability(WIDE, 70, phi=0.5, method=method, progress=cancel)
+        poset_probability(WIDE, 50, phi=0.5, method=method, progress=cancel)
     assert all(stages)
 
 
 @pytest.mark.parametrize("method", ["rimdp", "sweep"])
 def test_the_forecast_knows_the_method_and_the_memory(method):
-    forecast = poset_forecast(WIDE, 70, phi=0.5, method=method)
-    poset_probability(WIDE, 70, phi=0.5, method=method)  # so that compiling is not measured
+    forecast = poset_forecast(WIDE, 50, phi=0.5, method=method)
+    poset_probability(WIDE, 50, phi=0.5, method=method)  # so that compiling is not measured
     tracemalloc.start()
-    answer = poset_probability(WIDE, 70, phi=0.5, method=method)
+    answer = poset_probability(WIDE, 50, phi=0.5, method=method)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (forecast.method, forecast.cover_width) == (answer.method, answer.cover_width)
