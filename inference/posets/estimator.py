@@ -91,7 +91,8 @@ class Estimator:
         trial = finish([self.sweep.picks_per_state()], budget, clock() + seconds, _STAGE)
         self.picks = trial[0] if trial else math.inf
         run_seconds = self.picks * _PICK_SECONDS * (1 + knot.size / 1000)
-        self._width = int(min(_WIDEST, _RUN_SHARE * seconds / run_seconds))
+        self._affordable = int(_RUN_SHARE * seconds / run_seconds)
+        self._width = min(_WIDEST, self._affordable)
         if self._width < _NARROWEST / 5:
             raise budget.out_of_time("Even an estimate")
         self._width = max(self._width, _NARROWEST)
@@ -149,7 +150,10 @@ class Estimator:
         return None
 
     def _add_guides(self, until: float) -> None:
-        """Train two more. Each later pair warms up more slowly and has more pilots."""
+        """Train two more. Each later pair warms up more slowly, and is wider if there is room."""
+        wider = self._trained and 2 * self._width <= self._affordable
+        if wider and self._budget.fits(2 * self.memory):
+            self._width *= 2
         slowness = 5 + 3 * self._trained
         self._trained += 1
         heats = [min(pilot / slowness, 1.0) for pilot in range(1, slowness + 3)]

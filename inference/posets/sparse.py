@@ -22,7 +22,10 @@ from inference.posets.reductions import Knot
 Outcome = TypeVar("Outcome")
 Job = Generator[None, None, Outcome]
 
-_RIDGE = 0.3
+_RIDGE = 0.1
+_RECALL = 0.6
+"""How much of earlier pilots' lessons stands where a new pilot is silent. With none, a guide
+forgets why it avoids some states and drifts back to them; with all, noise piles up."""
 _TURN_SECONDS = 0.25
 
 
@@ -84,18 +87,20 @@ class SparseSweep:
             self._heat = heat
             odds = self.odds if heat == 1 else self._odds(heat)
             pilot = yield from self._sweep(odds, width, rng, record=True)
+            changes = _RECALL * (self._worth[:-1] - self._worth[1:])
             for step in reversed(range(1, min(len(pilot.layers), self.size))):
-                self._learn(step, pilot.layers[step], odds)
+                self._learn(step, pilot.layers[step], odds, changes[step])
                 yield
 
-    def _learn(self, step: int, layer: Layer, odds: Floats) -> None:
-        """Regress the weight to come on the items left, shrinking to the next step's guess."""
-        self._worth[step] = later = self._worth[step + 1]
+    def _learn(self, step: int, layer: Layer, odds: Floats, change: Floats) -> None:
+        """Fit the log weight to come, as the next step's guess plus about `change`."""
+        later = self._worth[step + 1]
         if len(layer.left) > 1:
             gains = lookahead(layer, odds, later)
             items, scatter, joint = moments(layer.left, self.size, gains - gains.mean())
             scatter.flat[:: len(items) + 1] += _RIDGE
-            self._worth[step, items] += np.linalg.solve(scatter, joint)
+            change[items] = np.linalg.solve(scatter, joint + _RIDGE * change[items])
+        self._worth[step] = later + change
 
     def _sweep(self, odds: Floats, width: int, rng: np.random.Generator, record: bool) -> Job[Run]:
         layer, exact = self._first_layer(), True

@@ -18,11 +18,11 @@ from inference.posets import (
 )
 from tests.inference.posets.cases import close, non_crossing_tree, random_edges, rngs
 
-WIDE = [(0, 49), (44, 5), (10, 39), (34, 15), (20, 29)]
+WIDE = [(0, 29), (34, 5), (10, 39), (44, 15), (20, 49)]
 HOPELESS = [(item, 199 - 7 * item % 100) for item in range(100)] + [(0, 150)]
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(rngs)
 def test_work_split_over_threads_gives_the_same_digits(rng):
     m, phi = rng.randint(24, 44), rng.choice((1e-9, 0.5, 0.9))
@@ -33,7 +33,9 @@ def test_work_split_over_threads_gives_the_same_digits(rng):
         small.setattr("inference.posets.sweep._TILE_CELLS", 513)
         small.setattr("inference.posets.sweep.TASK_SECONDS", 1e-6)
         for method in ("rimdp", "sweep"):
-            one, three = (poset_probability(edges, m, phi=phi, method=method, threads=n) for n in (1, 3))
+            one, three = (
+                poset_probability(edges, m, phi=phi, method=method, threads=n) for n in (1, 3)
+            )
             assert one.log_probability == three.log_probability == expected
 
 

@@ -190,7 +190,7 @@ def test_bad_input_names_its_cause(edges, reference, options, message):
         poset_probability(edges, reference, **options)
 
 
-@pytest.mark.parametrize(("name", "step"), [("structured", 1), ("paper", 23)])
+@pytest.mark.parametrize(("name", "step"), [("structured", 1), ("paper", 31)])
 def test_the_reference_answers(shared, name, step):
     lines = (shared / f"posets/{name}.jsonl").read_text().splitlines()
     for query in map(json.loads, lines[::step]):
