@@ -146,13 +146,14 @@ def _lengths(summary: Facts) -> Chart:
 
 
 def _places(summary: Facts, labels: list[str], part: str) -> Chart:
-    places = np.array(summary["places"])
+    places = np.array(summary["places"]) / sum(count for _, count in summary["lengths"])
     cells = {
         "type": "heatmap",
-        "z": places / sum(count for _, count in summary["lengths"]),
+        "z": places,
         "x": list(range(1, places.shape[1] + 1)),
         "y": labels,
         "zmin": 0,
+        "zmax": float(places.max()),
         "colorbar": {"tickformat": ".0%"},
         "hovertemplate": "%{y} in place %{x}: %{z:.1%}<extra></extra>",
     }

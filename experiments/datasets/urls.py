@@ -16,6 +16,7 @@ urlpatterns = [
     path("<int:pk>/status", views.import_status, name="dataset-status"),
     path("<int:pk>/again", uploading.upload, name="read-again"),
     path("<int:pk>/again/preview", uploading.preview),
+    path("<int:pk>/analyse/<slug:kind_name>", views.analyse, name="analyse"),
     path("<int:pk>/edit", views.edit, name="edit-dataset"),
     path("<int:pk>/share", set_sharing(Dataset), name="share-dataset"),
     path("<int:pk>/delete", confirm_delete(Dataset, then="datasets"), name="delete-dataset"),

@@ -17,9 +17,15 @@ _FACT = re.compile(r'\{\s*"?(title|ballotcount)"?\s*:\s*"?(.*?)"?\s*\}')
 _SIGNATURE = re.compile(r"(?:\s*+[#{].*+\n)*+\s*+(?:=.*:|[0-9]+ *:(?![0-9]{2}\b))")
 
 
-def looks_like_abif(start: str) -> bool:
-    """Tell whether the first line after any metadata declares a candidate or is a ballot."""
-    return bool(_SIGNATURE.match(start))
+def looks_like_abif(start: str, sure: bool) -> bool:
+    """Tell whether the first line after any metadata declares a candidate or is a ballot.
+
+    Unless the file's name makes it `sure`, lines that start 1:, 2:, 3: are numbered, not counted.
+    """
+    counts = re.findall(r"^ *([0-9]+) *:", start[:5000], re.MULTILINE)
+    numbered = len(counts) > 1 and counts == [str(k + 1) for k in range(len(counts))]
+    declared = re.search(r"^ *[={]", start[:5000], re.MULTILINE)
+    return bool(_SIGNATURE.match(start) and (sure or declared or not numbered))
 
 
 def read_abif(text: str, whole: bool) -> Marks:

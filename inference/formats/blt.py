@@ -17,19 +17,25 @@ _HEAD = re.compile(r"(?:\s*+#.*+\n)*+\s*+([0-9]{1,30})[ \t]+([0-9]{1,30})\b[ \t,
 _WITHDRAWN = re.compile(r"(?:[\s,]*+-[0-9]{1,9}\b)*+")
 _REMARKS = re.compile(r"#.*|\([^()\n]*\)")
 _END = re.compile(r"^[ \t]*0[ \t,]*(?:#.*)?$|\b0\s+0[ \t]*(?=\")", re.MULTILINE)
-_BALLOT = re.compile(r"^[^#\n]*[ \t]0[ \t,]*(?:#.*)?$|\b0\s+0[ \t]*\"", re.MULTILINE)
+_BALLOT = re.compile(r"[^#]*\d[ \t]+\d+[ \t]+0[ \t,]*(?:#.*)?")
 _NUMBERED = re.compile(r"#\s*ALTERNATIVE NAME \d+\s*:", re.IGNORECASE)
 _CSV_HEAD = re.compile(r'^[ "]*([0-9]{1,30})[ "]*([,;\t])[ "]*([0-9]{1,30})[ ",;\t]*$', re.M)
 _CSV_LABEL = re.compile(r'^[ "]*Candidate +1[ "]*[,;\t]', re.MULTILINE | re.IGNORECASE)
 _FOLLOWERS = {"\n": "0\n", "0": "0=-\n", "=": "0", "-": "0-\n"}
 
 
-def looks_like_blt(text: str) -> bool:
-    """Tell whether the text starts with `candidates seats` and goes on with ballots."""
-    start = text[:100_000]
-    head = _HEAD.match(start)
-    if head and _BALLOT.search("\n".join(start[head.end() :].split("\n", 20)[:20])):
-        return True
+def looks_like_blt(start: str) -> bool:
+    """Tell whether a file starts with `candidates seats` and goes on with ballots."""
+    if not (head := _HEAD.match(start)):
+        return False
+    rest_of_line, *ballots = start[head.end() :].split("\n", 20)[:20]
+    if rest_of_line.strip():
+        return bool(re.search(r'\b0\s+0\s*"', start))
+    return any(_BALLOT.fullmatch(line) for line in ballots)
+
+
+def looks_like_blt_csv(text: str) -> bool:
+    """Tell whether a file starts with `candidates,seats` and ends with their names."""
     return _csv_head(text) is not None
 
 
@@ -38,7 +44,7 @@ def _csv_head(text: str) -> re.Match[str] | None:
     if head is None:
         return None
     # A file that has lost its candidates must not pass for a table of numbers.
-    longer_row = re.match(r"\s*\d+,(?:\d+,)+\n", text[head.end() : head.end() + 1000])
+    longer_row = re.search(r"\n\d+,(?:\d+,){2,}\n", text[head.end() : head.end() + 1000])
     cut_short = head.start() == 0 and head[0].endswith(head[3] + ",") and longer_row
     return head if cut_short or _CSV_LABEL.search(text, head.end()) else None
 

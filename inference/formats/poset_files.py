@@ -14,16 +14,15 @@ from inference.posets.text import parse_poset
 
 _COMMENT = re.compile(r"^[ \t]*#(?:[ \t].*)?$", re.MULTILINE)
 _QUOTED = re.compile(r'"[^"\n]*"')
-_ROLES = dict(
-    pair.split("/")
-    for pair in re.findall(
-        r"\S+",
-        "before/after above/below from/to source/target src/dst higher/lower upper/lower "
-        "better/worse winner/loser parent/child predecessor/successor pred/succ earlier/later "
-        "first/second top/bottom left/right preferred/other",
-    )
+_ROLES = re.findall(
+    r"(\w+)/(\w+)",
+    "before/after above/below from/to source/target src/dst higher/lower upper/lower "
+    "greater/lesser better/worse winner/loser parent/child predecessor/successor pred/succ "
+    "earlier/later first/second top/bottom left/right preferred/other "
+    "prerequisite/item prerequisite/task prerequisite/course depends/item depends/task",
 )
-_GENERIC = re.compile(r"(item|node|element|vertex|column|col)[ _]?[12ab]", re.IGNORECASE)
+"""Words for the columns of the higher and the lower item."""
+_GENERIC = re.compile(r"(item|node|element|vertex|column|col|task|name)[ _]?[12ab]?", re.IGNORECASE)
 
 
 def read_poset(source: Source, name: str = "") -> Poset:
@@ -59,6 +58,8 @@ def _read(data: bytes) -> Poset:
 def _from_matrix(cells: Cells) -> Poset | None:
     """A 1 in row i and column j puts i before j. Rows and columns may be labelled."""
     used = cells.codes[:, cells.codes.any(axis=0)]
+    titled = int(used.shape[1] > 2 and np.count_nonzero(used[0]) == 1)  # or headed by its size
+    used = used[titled:]
     value = np.array(
         [{"0": 0, "0.0": 0, "1": 1, "1.0": 1}.get(w, -1) for w in cells.words], np.int8
     )
@@ -70,7 +71,7 @@ def _from_matrix(cells: Cells) -> Poset | None:
     left, top = int((values[1:, 0] < 0).mean() > 0.5), int((values[0, 1:] < 0).mean() > 0.5)
     if len(used) == used.shape[1] and (used[0, 1:] == used[1:, 0]).all() and not used[0, 0]:
         left = top = 1
-    matrix, lines = values[top:, left:], cells.lines[top:]
+    matrix, lines = values[top:, left:], cells.lines[titled + top :]
     if (matrix < 0).any():
         raise damaged(lines[(matrix < 0).any(axis=1)][0], "a matrix needs a 0 or 1 in every cell")
     if len(matrix) != matrix.shape[1]:
@@ -98,6 +99,17 @@ def _from_rows(cells: Cells) -> Poset:
     rows = [(line, [cell for cell in row if cell]) for line, row in rows]
     if len(rows[0][1]) == 1 and re.fullmatch(r"[0-9]{1,30}", rows[0][1][0]):
         return _from_size_and_pairs(int(rows[0][1][0]), rows[1:])
+    (line, first), rest = rows[0], rows[1:]
+    labels = {label for _, row in rest for label in row}
+    if len(first) == 1 and rest and rest[0][0] > line + 1 and first[0] not in labels:
+        raise damaged(line, "this may be a title or an item. Remove it, or the empty line below")
+    if first[1:] == [str(len(rest))] and all(
+        re.fullmatch("[0-9]{1,9}", x) for x in [*first, *labels]
+    ):
+        size = int(first[0])
+        if rest and size == max(map(int, labels)) + ("0" in labels):
+            cause = "this may be a relation, or the numbers of items and relations"
+            raise damaged(line, f"{cause}. Keep only the number of items, or add a header")
     return _from_edges(rows)
 
 
@@ -107,13 +119,17 @@ def _header(names: list[str], below: set[str]) -> tuple[int, int] | None:
     if len(filled) < 2 or any(names[k] in below for k in filled):
         return None
     column = {word: k for k in filled for word in words_of(names[k])[:2]}
-    for higher, lower in _ROLES.items():
+    for higher, lower in _ROLES:
         if higher in column and column.get(lower, column[higher]) != column[higher]:
             return column[higher], column[lower]
-    numbered_below = len(below) > 2 and all(re.search(r"\d", label) for label in below)
-    unlike = numbered_below and not any(re.search(r"\d", name) for name in names)
-    generic = all(_GENERIC.fullmatch(names[k]) for k in filled)
-    generic &= not any(_GENERIC.match(label) or label.startswith(names[0][:3]) for label in below)
+    numbers = len(below) > 1 and all(label.isdecimal() for label in below)
+    numbered = numbers or (len(below) > 2 and all(re.search(r"\d", label) for label in below))
+    unlike = numbered and not any(re.search(r"\d", name) for name in names)
+    generic = [k for k in filled if _GENERIC.fullmatch(names[k])]
+    if any(label[:3] == names[k][:3] for label in below for k in generic):
+        generic = []
+    if len(generic) == 1:
+        raise InputError("The header does not say which column is higher. Use before,after.")
     return (filled[0], filled[1]) if len(filled) == 2 and (unlike or generic) else None
 
 

@@ -21,10 +21,10 @@ EMPTY_KEY = "EMPTY RANKINGS"
 """Two header keys of our own, so that an export reads back the same."""
 
 _SIGNATURE = re.compile(
-    r"(?:\s*+#.*+\n)*?\s*+#\s*(?:NUMBER ALTERNATIVES|DATA TYPE|ALTERNATIVE NAME \d+)\s*:"
-    r"|\s*\d+[ \t,]*\n\s*[01] *,.*\n\s*[12] *,",
+    r"(?:\s*+#.*+\n)*?\s*+#\s*(?:NUMBER ALTERNATIVES|DATA TYPE|ALTERNATIVE NAME \d+)\s*:",
     re.IGNORECASE,
 )
+_OLD_SIZE = re.compile(r"\s*([0-9]{1,30})[ \t,]*\n")
 _HEADER = re.compile(r"(?:\s*+#.*+\n?)*+")
 _NAME_LINE = re.compile(r"\n[ \t]*#[ \t]*(?i:ALTERNATIVE +NAME) +([0-9]{1,9}) *:(.*)")
 _LINE = re.compile(r"\s*(.*)\n?")
@@ -48,12 +48,22 @@ class _Header:
 
 def looks_like_preflib(start: str) -> bool:
     """Tell from the start of a file whether it has either kind of header."""
-    return bool(_SIGNATURE.match(start))
+    if not (size := _OLD_SIZE.match(start)):
+        return bool(_SIGNATURE.match(start))
+    lines = [line.strip() for line in start[size.end() :].split("\n")[:-1] if line.strip()]
+    labels, totals = lines[: int(size[1])], lines[int(size[1]) :][:1]
+    ids = [line.partition(",")[0].strip() for line in labels]
+    counts_up = any(ids == [str(first + k) for k in range(len(ids))] for first in (0, 1))
+    closed = all(re.fullmatch(r"\d+ *, *\d+ *, *\d+[ ,]*", line) for line in totals)
+    # A table of numbers may start in the same way, but does not name item 1 as 1 and item 2 as 2.
+    named = any(re.search(r"[^\d ,]", line) for line in labels)
+    named |= all(line.replace(" ", "") == f"{k},{k}" for k, line in zip(ids, labels, strict=True))
+    return len(ids) > 1 and counts_up and closed and named
 
 
 def read_preflib(text: str, whole: bool) -> Marks:
     """Read either form. Check the body of a `whole` file against the header's totals."""
-    old = bool(re.match(r"\s*\d+[ \t,]*\n", text))
+    old = bool(_OLD_SIZE.match(text))
     header = _old_header(text) if old else _new_header(text)
     kind = header.facts.get("DATA TYPE", "").lower()
     if kind and kind not in SUFFIXES:
@@ -81,13 +91,13 @@ def _new_header(text: str) -> _Header:
     block = _HEADER.match(text)
     assert block
     header = _Header(end=block.end())
-    _, *parts = pieces = _NAME_LINE.split("\n" + block[0])
+    _, *parts = pieces = _NAME_LINE.split("\n" + block[0].replace("\u00a0", " "))
     numbers, labels = list(map(int, parts[0::3])), parts[1::3]
     check_size(len(numbers), "items", "The header names")
     header.labels = dict(zip(numbers, map(clean, labels), strict=True))
     if len(header.labels) < len(numbers):
         twice = Counter(numbers).most_common(1)[0][0]
-        *_, line = re.finditer(rf"NAME +0*{twice} *:", block[0], re.IGNORECASE)
+        *_, line = re.finditer(rf"NAME\s+0*{twice}\s*:", block[0], re.IGNORECASE)
         raise damaged(text.count("\n", 0, line.start()) + 1, f"item {twice} is named a second time")
     for fact in "".join(pieces[0::3]).split("\n"):
         key, _, value = fact.strip()[1:].partition(":")

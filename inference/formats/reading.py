@@ -1,5 +1,6 @@
 """Reading a ranking file of any format."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 from inference.errors import InputError, TooBigError
 from inference.formats import preflib
 from inference.formats.abif import looks_like_abif, read_abif
-from inference.formats.blt import looks_like_blt, read_blt
+from inference.formats.blt import looks_like_blt, looks_like_blt_csv, read_blt
 from inference.formats.marks import Marks, repair
 from inference.formats.objects import marks_from_object
 from inference.formats.options import Format, ReadOptions
@@ -21,6 +22,7 @@ from inference.rankings import Question, Rankings
 
 _SUFFIXES: dict[str, Format] = {"blt": "blt", "abif": "abif"}
 _SUFFIXES |= dict.fromkeys(preflib.SUFFIXES, "preflib")
+_MOST_TITLE_LINES = 5
 _EXAMPLES = 5
 _PLACES_IN_WORDS = 8
 
@@ -88,7 +90,11 @@ def read_rankings(source: Any, **options: Any) -> Rankings:
 
 def _read_text(data: bytes, name: str, options: ReadOptions, whole: bool) -> Marks:
     text, encoding = decode(data, options.encoding)
-    match options.format or _format(text, Path(name).suffix[1:].lower(), options):
+    found, title_lines = _format(text, Path(name).suffix[1:].lower())
+    chosen = options.format or ("table" if options.layout else found)
+    if title_lines and chosen == found:
+        text = "\n" * title_lines + text.split("\n", title_lines)[-1]
+    match chosen:
         case "preflib":
             marks = preflib.read_preflib(text, whole)
         case "blt":
@@ -104,18 +110,22 @@ def _read_text(data: bytes, name: str, options: ReadOptions, whole: bool) -> Mar
     return marks
 
 
-def _format(text: str, suffix: str, options: ReadOptions) -> Format:
-    """Go by the content first: files are often renamed to .txt or .csv."""
-    start = text[:100_000]
-    if options.layout:
-        return "table"
-    if preflib.looks_like_preflib(start):
-        return "preflib"
-    if looks_like_blt(text):
-        return "blt"
-    if suffix in _SUFFIXES:
-        return _SUFFIXES[suffix]
-    return "abif" if looks_like_abif(start) else "table"
+def _format(text: str, suffix: str) -> tuple[Format, int]:
+    """Go by the content first, as files get renamed. Also count the lines of title above it."""
+    if looks_like_blt_csv(text):
+        return "blt", 0
+    start, named = text[:100_000], _SUFFIXES.get(suffix)
+    for skipped in range(_MOST_TITLE_LINES + 1):
+        if preflib.looks_like_preflib(start):
+            return "preflib", skipped
+        if looks_like_blt(start):
+            return "blt", skipped
+        if named in (None, "abif") and looks_like_abif(start, sure=bool(named)):
+            return "abif", skipped
+        title, _, start = start.partition("\n")
+        if re.match(r"\s*[\d#={]", title) or ">" in title:
+            break
+    return named or "table", 0
 
 
 def _read_workbook(book: Workbook, options: ReadOptions) -> Marks:

@@ -10,8 +10,6 @@ from experiments.schemas import validated
 from inference.formats import ReadOptions, add_attributes, read_file, summarise, write_rankings
 from rankweb import terminal
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 def _inspect(
     file: Path, items: Path | None, export: Path | None, as_json: bool, **values: Any
@@ -52,9 +50,9 @@ command = terminal.json_option(
         callback=_inspect,
         help="Show how a file of rankings is understood, and what it holds.",
         params=[
-            click.Argument(["file"], type=FILE),
+            click.Argument(["file"], type=terminal.FILE),
             *terminal.options_of(ReadOptions),
-            click.Option(["--items"], type=FILE, help="A table of item names and attributes."),
+            terminal.items_option,
             click.Option(
                 ["--export"],
                 type=click.Path(dir_okay=False, path_type=Path),

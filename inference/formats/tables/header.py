@@ -14,6 +14,7 @@ from inference.formats.text import distinct
 from inference.rankings import Question
 
 _TOP_ROWS = 30
+_NO_LABEL = ("response", "open-ended response")
 _MARKERS = known.NO_PLACE | known.OVERVOTES
 _ROLES = known.JUDGES | known.ITEMS | known.RANKS | known.WINNERS | known.LOSERS | known.BACKGROUND
 _QUESTION_AND_PART = re.compile(r"(.*?)\s*\[(.+)\]|(.+) - (.+)|(.+): (.+)|((?i:rank))[_. ](\D.*)")
@@ -38,15 +39,16 @@ class Column:
 
 def find_header(cells: Cells, line: int | None) -> range:
     """Return the rows of the header. If there is none, the empty range where the data start."""
-    if line == 0:
-        return range(0)
-    if line is not None:
+    if line:
         first = int(np.searchsorted(cells.lines, line))
         if first == len(cells.lines):
             raise InputError(f"The header cannot be on line {line}: the table ends before it.")
         return range(first, _Top(cells, first).header_end(0) + first)
     top = _Top(cells)
     rows = range(min(max(len(top.rows) - 1, 1), _TOP_ROWS))
+    if line == 0:
+        first = next((row for row in rows if not top.stands_apart(row)), 0)
+        return range(first, first)
     first = next((row for row in rows if top.surely_header(row)), -1)
     if first < 0:
         first = next((row for row in rows if not top.is_title(row)), 0)
@@ -94,15 +96,28 @@ class _Top:
             return False
         roles = sum(_names_role(cell) for cell in fresh)
         words, numbers = self._over_numbers(row)
-        return roles >= 2 or (words >= 2 and not numbers) or (roles > 0 and words > 0)
+        short_title = self.filled[row] == 2 and self.stands_apart(row)
+        return not short_title and (roles >= 2 or (words >= 2 and not numbers) or roles * words > 0)
 
     def _data_above(self, row: int) -> bool:
         """A header stands below titles and details, never below a full row of data."""
         full = [k for k in range(row) if self.filled[k] >= 3]
         return any(self.like_data(k) for k in full[:2])
 
+    def stands_apart(self, row: int) -> bool:
+        """Tell a short row that neither the rows below nor their header could be."""
+        if self.filled[row] > 2 or not self._elsewhere(row).isdisjoint(
+            filter(None, self.rows[row])
+        ):
+            return False
+        words, numbers = self._over_numbers(row)
+        narrow = self.filled[row] < self.width
+        if self.gap_below[row]:
+            return narrow or words * numbers > 0
+        return narrow and self.filled[row] == words == 1
+
     def is_title(self, row: int) -> bool:
-        if self.filled[row] < min(2, self.width):
+        if self.filled[row] < min(2, self.width) or self.stands_apart(row):
             return True
         if self.filled[row] > 2 or row + 2 >= len(self.rows) or self.like_data(row + 1):
             return False
@@ -129,9 +144,11 @@ class _Top:
 
     def check_not_numbered(self, row: int, line: int) -> None:
         cells = [cell for cell in self.rows[row] if cell]
-        counts_up = any(cells == [str(at + k) for k in range(len(cells))] for at in (0, 1))
+        digits = [cell for cell in cells if cell.isdecimal()]
+        counts_up = any(digits == [str(at + k) for k in range(len(digits))] for at in (0, 1))
+        odd = (counts_up and len(digits) >= max(2, len(cells) - 2)) or self._over_numbers(row)[0]
         numbers = all(cell.isdecimal() for cell in cells) and len(self.rows) > 2
-        if len(cells) > 1 and (counts_up or (numbers and self._elsewhere(row).isdisjoint(cells))):
+        if len(cells) > 1 and (odd or (numbers and self._elsewhere(row).isdisjoint(cells))):
             raise Question(
                 f"Is line {line}, which starts {', '.join(cells[:3])}, a header or a ranking?",
                 "header_line",
@@ -141,7 +158,7 @@ class _Top:
     def header_end(self, first: int) -> int:
         """Survey tools write two or three header rows."""
         for row in range(first + 1, min(first + 3, len(self.rows))):
-            if any("ImportId" in cell for cell in self.rows[row]):
+            if any("importid" in cell.lower() for cell in self.rows[row]):
                 return row + 1
         end = first + 1
         while end < min(first + 4, len(self.rows) - 1) and self._continues(end):
@@ -154,7 +171,7 @@ class _Top:
         under_blanks = [cell for above, cell in pairs[1:] if not above and known.rank_in(cell)]
         if under_blanks and not set(under_blanks) & self._elsewhere(row):
             return True
-        survey_words = {"Response", "Open-Ended Response", "Response ID"} & set(self.rows[row])
+        survey_words = {*_NO_LABEL, "response id"} & {cell.lower() for cell in self.rows[row]}
         return not numbers and (words >= 2 or bool(survey_words))
 
 
@@ -187,7 +204,7 @@ def describe_columns(cells: Cells, header: range) -> list[Column]:
     if not header:
         return [Column(f"column {k + 1}", "") for k in range(cells.codes.shape[1])]
     rows = [cells.texts(row) for row in header]
-    rows = [row for row in rows if not any("ImportId" in cell for cell in row)] or rows
+    rows = [row for row in rows if not any("importid" in cell.lower() for cell in row)] or rows
     if len(rows) == 1 and header.start and _groups_columns(cells, header.start - 1):
         rows.insert(0, cells.texts(header.start - 1))
     if len(rows) == 1:
@@ -268,7 +285,7 @@ def _from_spans(questions: list[str], labels: list[str]) -> list[Column]:
     question = ""
     for above, label in zip(questions, labels, strict=True):
         question = above or question
-        if label in ("", "Response", "Open-Ended Response"):
+        if label.lower() in ("", *_NO_LABEL):
             columns.append(Column(above, above))
         else:
             columns.append(Column(label, label, question, question))

@@ -134,7 +134,7 @@ class Table:
 
     def find(self, wanted: str) -> list[int]:
         """Return the columns that an option names: by name, by number, or several of these."""
-        for key in (str.strip, known.words_of):
+        for key in (str.strip, lambda name: "".join(known.words_of(name))):
             for texts in ([c.name for c in self.columns], [c.label for c in self.columns]):
                 found = [k for k, text in enumerate(texts) if key(text) == key(wanted)]
                 if len(found) == 1 and key(wanted):

@@ -51,7 +51,10 @@ def test_an_analysis_is_one_click_away(signed_in, user, toy, monkeypatch):
     dataset = create_dataset(user, FRUIT.encode(), "fruit.csv", ReadOptions(lists="top"))
     page = signed_in.get(dataset.get_absolute_url())
     assert toy in page.context["kinds"]
-    signed_in.post(reverse("launch", args=["toy"]), {"dataset": dataset.pk})
+    signed_in.post(f"/datasets/{dataset.pk}/analyse/toy")
+    monkeypatch.setattr(toy, "forecast", lambda params, job: "It would take hours.")
+    warned = signed_in.post(f"/datasets/{dataset.pk}/analyse/toy")
+    assert warned.url == reverse("launch", args=["toy"], query={"dataset": dataset.pk})
     assert Run.objects.get().dataset == dataset
 
 

@@ -175,6 +175,16 @@ ASKED = {
         {"header_line": 1, "layout": "ranks"},
         ["3>1>2", "2>3>1"],
     ),
+    "numbered header beside a word": (
+        "Survey,2024\n\nWer,1,2\nAl,2,1\nBo,1,2\n",
+        {"header_line": 3, "layout": "ranks"},
+        ["2>1", "1>2"],
+    ),
+    "a title and no header": (
+        "Results\n1,2\n2,1\n",
+        {"header_line": 0, "layout": "orderings"},
+        ["1>2", "2>1"],
+    ),
     "scores": ("A,B,C\n5,4,5\n0,2,4\n", {"best": "high"}, ["A=C>B", "C>B>A"]),
     "points": ("Points [A],Points [B]\n2,1\n1,2\n", {"best": "high"}, ["A>B", "B>A"]),
     "one is worst": (

@@ -10,6 +10,8 @@ from tests.inference.formats.helpers import orders
 from tests.inference.formats.test_tables import saved
 
 NAMES = [
+    ["1", "2", "3", "4", "5", "6"],
+    ["12", "40", "7", "101", "33", "5"],
     ["Fig", "Lime", "Mint", "Plum", "Sloe", "Yam"],
     ["A", "B", "C", "D", "E", "F"],
     ["Lee, Ann", "Roy, Bo", "Ek, Cy", "Li, Di", "Oz, Ed", "Wu, Flo"],
@@ -33,7 +35,8 @@ EXTRAS = {
 def as_orderings(lists, items):
     width = max(2, *map(len, lists))
     header = [f"Choice {k + 1}" for k in range(width)]
-    return header, [[row + [""] * (width - len(row))] for row in lists]
+    pad = "0" if items[0] == "1" and len(lists) % 2 else ""
+    return header, [[row + [pad] * (width - len(row))] for row in lists]
 
 
 def as_ranks(lists, items):

@@ -14,6 +14,7 @@ VEE = [("a", "b"), ("a", "c")]
         b"Tasks\n\nnote;After;Before\nx;b;a\ny;c;a\nz;;d\n",
         b"source,target,weight\na,b,1\na,c,1\nd,,1\n",
         b"a,b\na,c\nd\n",
+        b"Task,Depends on\nb,a\nc,a\nd,\n",
         b"# edges\na b\na  c\nd\n",
         b"a > b\na > c\nd\n",
         b"a -> b\na -> c\nd\n",
@@ -21,7 +22,7 @@ VEE = [("a", "b"), ("a", "c")]
         "from\tto\r\na\tb\r\na\tc\r\nd\t\r\n".encode("utf-16"),
         workbook(Edges=[["higher", "lower"], *VEE, ["d"]]),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_named_items_in_every_form(data):
     poset = read_poset(data)
@@ -30,7 +31,7 @@ def test_named_items_in_every_form(data):
 
 @pytest.mark.parametrize(
     "data",
-    [b"0 0 0 \n1 0 0 \n0 0 0 \n", b"1,0,0\n1,1,0\n0,0,1", b"3\n1 0\n"],
+    [b"0 0 0 \n1 0 0 \n0 0 0 \n", b"1,0,0\n1,1,0\n0,0,1", b"3\n1 0\n", b"3\n0 0 0\n1 0 0\n0 0 0\n"],
 )
 def test_numbered_items_keep_their_order_and_their_loners(data):
     poset = read_poset(data)
@@ -47,6 +48,9 @@ def test_small_files_of_numbers():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
+        (b"Task,Needs\nb,a\n", "which column is higher"),
+        (b"4 3\n0 1\n0 2\n1 3\n", "Line 1: this may be a relation"),
+        (b"My poset\n\na,b\n", "Line 1: this may be a title"),
         (b"a,b\nb,a\n", "cycle: a > b > a"),
         (b"0 1 0\n0 0 1\n", "Line 2: .* must be square"),
         (b"0 1 0\n0 0 2\n0 0 0\n", "Line 2: .* 0 or 1"),
