@@ -1,6 +1,7 @@
 """Forms made from parameter schemas, and how every form looks."""
 
 import json
+import re
 from typing import Any
 
 from django import forms
@@ -35,6 +36,7 @@ class ValueField(forms.CharField):
     def to_python(self, value: Any) -> Any:
         if not (text := super().to_python(value)):
             return None
+        text = re.sub(r"(?<!\d)\.(?=\d)", "0.", text)  # JSON has no .5
         for spelling in (text, f"[{text}]"):
             try:
                 return json.loads(spelling)

@@ -106,7 +106,7 @@ def test_runs_are_cloned_tagged_found_and_compared(page, server):
     page.keyboard.press("Enter")
     expect(page.get_by_label("Choose run")).to_have_count(2)
     follow(page, "Time")
-    assert "q=cloned&sort=seconds" in page.url
+    expect(page).to_have_url(re.compile("q=cloned&.*sort=seconds"))
     for box in page.get_by_label("Choose run").all():
         box.check()
     press(page, "Compare the ticked runs")
