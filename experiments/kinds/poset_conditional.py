@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from experiments.display import Table
 from experiments.kinds.base import Job, Outcome, Result
@@ -12,10 +12,14 @@ from experiments.schemas import Picks
 from inference import posets
 
 
-class ConditionalParams(SolverParams):
+class _Evidence(BaseModel):
     given: Annotated[Relations, Picks("poset")] = Field(
         title="Evidence", description="The preferences that you already know."
     )
+
+
+class ConditionalParams(SolverParams, _Evidence):
+    """The evidence comes first, so that the question does not decide a default reference."""
 
 
 class PosetConditional(PosetKind[ConditionalParams]):

@@ -165,7 +165,7 @@ class PosetMarginals(PosetKind[MarginalsParams]):
         return {
             "evidence": as_poset(params.edges, params),
             "model": describe_model(params),
-            "margin": 196 * outcome.result["stderr"],
+            "margin": max(196 * outcome.result["stderr"], 0.01),
         }
 
 

@@ -9,7 +9,11 @@ from experiments.kinds.poset_query import PosetKind, SolverParams, as_poset, des
 from inference import posets
 
 _FORECAST_PATIENCE = 0.4
-_CLASSES = {"series-parallel": "series-parallel", "polytree": "a polytree", "general": "general"}
+_CLASSES = {
+    "series-parallel": "series-parallel",
+    "polytree": "a polytree",
+    "general": "neither series-parallel nor a polytree",
+}
 
 
 def answer_of(result: Result) -> posets.PosetProbability:

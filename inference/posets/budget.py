@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import numpy.ma  # noqa: F401  (Numba would import it during the first answer, on its clock)
+
 from inference.compiled import clock
 from inference.errors import InputError, TooBigError
 from inference.progress import Progress

@@ -24,7 +24,8 @@ GOAL = 0.002
 
 _WIDEST = 4000
 _NARROWEST = 50
-_PICK_SECONDS = 25e-9
+_PICK_SECONDS = 20e-9
+_ITEM_SECONDS = 1.2e-9
 _RUN_SHARE = 0.01
 _ROUND = 8
 _LEAST_RUNS = 24
@@ -91,6 +92,7 @@ class Estimator:
         trial = finish([self.sweep.picks_per_state()], budget, clock() + seconds, _STAGE)
         self.picks = trial[0] if trial else math.inf
         run_seconds = self.picks * _PICK_SECONDS * (1 + knot.size / 1000)
+        run_seconds += knot.size**2 * _ITEM_SECONDS
         self._affordable = int(_RUN_SHARE * seconds / run_seconds)
         self._width = min(_WIDEST, self._affordable)
         if self._width < _NARROWEST / 5:

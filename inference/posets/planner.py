@@ -21,6 +21,7 @@ AUTOMATIC = ("auto", "exact")
 
 _QUICK_SECONDS = 3e-4
 """Looking for something better would take about as long as it could save."""
+_STAGE = "Choosing a method"
 _SMALL_KNOT = 16
 _THREAD_GAIN = 0.85
 
@@ -50,7 +51,7 @@ def simplify(problem: Problem, method: str, budget: Budget) -> Reduced:
             "The series-parallel method does not apply: the poset is not series-parallel, or parts "
             "of it that are unrelated interleave in the reference ranking."
         )
-    if method == "polytree" and not _all_trees(reduced, model):
+    if method == "polytree" and not _all_trees(reduced, model, budget):
         raise InputError(
             "The polytree method does not apply: the Hasse diagram must be a tree whose edges, "
             "as arcs over the reference ranking, neither cross nor pass over an unrelated item."
@@ -59,7 +60,7 @@ def simplify(problem: Problem, method: str, budget: Budget) -> Reduced:
     large = bool(reduced.knots) and reduced.knots[-1][0].size > _SMALL_KNOT
     if method in AUTOMATIC and large and model.mallows and _may_be_trees(problem):
         whole = reduce(size, covers, model, budget, series=False)
-        if _all_trees(whole, model) and not _all_trees(reduced, model):
+        if not _all_trees(reduced, model, budget) and _all_trees(whole, model, budget):
             return whole
     return reduced
 
@@ -68,7 +69,8 @@ def _may_be_trees(problem: Problem) -> bool:
     return len(set(problem.covers.flat)) > len(problem.covers) >= _SMALL_KNOT
 
 
-def _all_trees(reduced: Reduced, model: Model) -> bool:
+def _all_trees(reduced: Reduced, model: Model, budget: Budget) -> bool:
+    budget.report(0, _STAGE)
     return all(Polytree.recognise(knot, model) for knot, _ in reduced.knots)
 
 
@@ -80,6 +82,7 @@ def plan(
     The methods race: the one with the lowest forecast so far is explored further, so the first to
     finish in the lead is the cheapest. The threads never change which one that is.
     """
+    budget.report(0, _STAGE)
     runners = _candidates(knot, model, method)
     most = seconds * speed_up(budget.pool.threads)
     until, peak = clock() + patience, 0.0
@@ -101,7 +104,7 @@ def plan(
         budget.held = sum(runner.held for runner in others)
         leader.explore(min(goal, finished.seconds if finished else most), budget)
         budget.held = 0
-        budget.report(0, "Choosing a method")
+        budget.report(0, _STAGE)
     return Plan(None, peak, obstacle)
 
 

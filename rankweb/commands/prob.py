@@ -20,6 +20,8 @@ from inference.progress import Progress, portion
 from rankweb import terminal
 
 _QUERY_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_START_UP_SECONDS = 0.05
+"""Linking the kernels takes some milliseconds, so a first answer this quick is timed again."""
 _ROW = "{:<14} {:>18} {:>6}  {:<16} {:>9}  {}"
 
 
@@ -90,6 +92,8 @@ def _answer_all(queries: list[tuple[int, str]], options: dict[str, Any], as_json
         with terminal.progress_bar() as bar:
             progress = portion(bar, index / len(queries), (index + 1) / len(queries))
             result = _answer(number, line, options, progress)
+            if index == 0 and result.get("seconds", 1) < _START_UP_SECONDS:
+                result = _answer(number, line, options, progress)
         failed |= "error" in result
         if as_json:
             terminal.print_json(result)
