@@ -11,7 +11,7 @@ from inference.posets.polytree import Polytree
 from inference.posets.problem import Problem
 from inference.posets.reductions import Knot, Reduced, reduce
 from inference.posets.rimdp import Rimdp
-from inference.posets.search import Method
+from inference.posets.search import PLANNING, Method
 from inference.posets.sweep import PickSweep, PlainSweep
 
 MethodName = Literal["auto", "exact", "series-parallel", "polytree", "rimdp", "sweep", "estimate"]
@@ -21,7 +21,7 @@ AUTOMATIC = ("auto", "exact")
 
 _QUICK_SECONDS = 3e-4
 """Looking for something better would take about as long as it could save."""
-_STAGE = "Choosing a method"
+_LONG_LIST_BYTES = 50e6
 _SMALL_KNOT = 16
 _THREAD_GAIN = 0.85
 
@@ -70,7 +70,7 @@ def _may_be_trees(problem: Problem) -> bool:
 
 
 def _all_trees(reduced: Reduced, model: Model, budget: Budget) -> bool:
-    budget.report(0, _STAGE)
+    budget.report(0, PLANNING)
     return all(Polytree.recognise(knot, model) for knot, _ in reduced.knots)
 
 
@@ -82,7 +82,7 @@ def plan(
     The methods race: the one with the lowest forecast so far is explored further, so the first to
     finish in the lead is the cheapest. The threads never change which one that is.
     """
-    budget.report(0, _STAGE)
+    budget.report(0, PLANNING)
     runners = _candidates(knot, model, method)
     most = seconds * speed_up(budget.pool.threads)
     until, peak = clock() + patience, 0.0
@@ -104,7 +104,11 @@ def plan(
         budget.held = sum(runner.held for runner in others)
         leader.explore(min(goal, finished.seconds if finished else most), budget)
         budget.held = 0
-        budget.report(0, _STAGE)
+        # Where listing is itself the work, two lists would double it.
+        long = [r for r in runners if r.held > _LONG_LIST_BYTES and not r.ready]
+        if len(long) > 1:
+            runners.remove(min(long, key=lambda runner: runner.share_listed))
+        budget.report(0, PLANNING)
     return Plan(None, peak, obstacle)
 
 

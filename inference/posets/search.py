@@ -21,6 +21,8 @@ from inference.posets.reductions import Knot
 
 Whole = TypeVar("Whole", np.int32, np.int64)
 
+PLANNING = "Choosing a method"
+
 # Places in `Graph.tally` and `Graph.cost`.
 EXPANDED, NODES, LEVEL, SLOTS = range(4)
 SECONDS, CELLS, LEAST_SECONDS, ALL_CELLS = range(4)
@@ -31,6 +33,7 @@ _FIRST_NODES = 256
 _MOST_EDGES = 2**31 - 1
 _WORK_BETWEEN_PAUSES = 3_000_000
 _OVERHEAD_BYTES = 1 << 20
+_COPY_BYTES = 32 << 20
 
 
 class Graph(NamedTuple):
@@ -58,6 +61,7 @@ class Method(ABC):
     memory = 0.0
     held = 0.0
     """The most bytes that preparing has taken so far."""
+    share_listed = 0.0
     ready = False
 
     def explore(self, seconds: float, budget: Budget) -> None:
@@ -106,9 +110,10 @@ class Search(Method):
         elif not self._make_room(budget):
             return
         self.grow(seconds)
-        expanded, nodes, _, _ = self.graph.tally.tolist()
+        expanded, nodes, level, _ = self.graph.tally.tolist()
         listed, cells, least, _ = self.graph.cost.tolist()
         self.ready = expanded == nodes
+        self.share_listed = level / len(self.graph.levels)
         self.seconds = listed if self.ready else max(listed, least)
         listing = self._graph_bytes()
         self.held = max(self.held, listing - _OVERHEAD_BYTES)
@@ -123,7 +128,7 @@ class Search(Method):
         """Count what is in use: the system lends no memory to the arrays' untouched ends."""
         graph = self.graph
         expanded, nodes, _, slots = graph.tally.tolist()
-        node_bytes = 8 * graph.keys.shape[1] + 24
+        node_bytes = 8 * graph.keys.shape[1] + 40
         return int(self._fixed_bytes + nodes * node_bytes + 8 * graph.starts[expanded] + 4 * slots)
 
     def _make_room(self, budget: Budget) -> bool:
@@ -143,18 +148,21 @@ class Search(Method):
         self.held = max(self.held, 1.7 * listed)
         keys, starts, child, label, levels, table = graph[:6]
         if more_nodes:
-            keys, starts = _longer(keys, growth), _longer(starts, growth)
+            keys, starts = _longer(keys, growth, budget), _longer(starts, growth, budget)
             table = np.empty(2 * len(keys), np.int32)
             graph.tally[SLOTS] = 0
         if more_edges:
-            child, label = _longer(child, growth), _longer(label, growth)
+            child, label = _longer(child, growth, budget), _longer(label, growth, budget)
         self.graph = Graph(keys, starts, child, label, levels, table, *graph[6:])
         return True
 
 
-def _longer(array: NDArray[Whole], growth: int) -> NDArray[Whole]:
+def _longer(array: NDArray[Whole], growth: int, budget: Budget) -> NDArray[Whole]:
     longer = np.empty((growth * len(array), *array.shape[1:]), array.dtype)
-    longer[: len(array)] = array
+    rows = max(len(array) * _COPY_BYTES // array.nbytes, 1)
+    for first in range(0, len(array), rows):
+        longer[: len(array)][first : first + rows] = array[first : first + rows]
+        budget.report(0, PLANNING)
     return longer
 
 
