@@ -48,8 +48,9 @@ def dataset_page(request: HttpRequest, pk: int) -> HttpResponse:
 def _suits(kind: str, dataset: Dataset) -> bool:
     """A single comparison says too little of its judge to find groups by."""
     pairs = dataset.lists == "subset" and dataset.report["summary"]["lengths"][-1][0] <= 2
+    long_tail = dataset.item_count > 30 and not dataset.complete
     return {
-        "nonparametric": dataset.lists in ("top", "open") and not dataset.complete,
+        "nonparametric": dataset.lists == "open" or (dataset.lists == "top" and long_tail),
         "mixture": not pairs,
         "groups": not pairs and dataset.lists != "open",
         "mallows": dataset.lists != "open",

@@ -15,8 +15,7 @@ from inference.formats.limits import check_size
 Source = bytes | Path | str
 
 _BREAKS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
-_SPELLING = str.maketrans("", "", " '\u2019\"_")
-_PUNCTUATION = re.compile(r"[.,-](?!\d)")
+_PUNCTUATION = re.compile(rb"[.,-](?!\d)")
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its warning becomes our error
@@ -53,8 +52,8 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 def clean(label: str) -> str:
     """Trim a label, put it on one line, and spell its accents in one way."""
-    if label.isascii() and label.isprintable():
-        return label.strip()
+    if label.isprintable():
+        return unicodedata.normalize("NFC", label).strip()
     lines = map(str.strip, _BREAKS.split(label.translate(_INVISIBLE)))
     return unicodedata.normalize("NFC", " ".join(filter(None, lines)))
 
@@ -95,8 +94,8 @@ def lines_of(text: str) -> Iterator[str]:
 def near_duplicates(labels: Iterable[str]) -> list[str]:
     """Return notes on labels that differ only in letter case, spaces or punctuation."""
     labels = list(labels)
-    plain = unicodedata.normalize("NFKC", "\n".join(labels)).casefold().translate(_SPELLING)
-    keys = _PUNCTUATION.sub("", plain).split("\n")
+    plain = unicodedata.normalize("NFKC", "\n".join(labels)).casefold().replace("\u2019", "")
+    keys = _PUNCTUATION.sub(b"", plain.encode().translate(None, b" '\"_")).split(b"\n")
     if len(set(keys)) == len(keys):
         return []
     spellings = defaultdict(list)
