@@ -78,9 +78,9 @@ class FitKind(Kind[P], Generic[P, F]):
         arrays |= {"weights": fit.weights, "lower": fit.lower, "upper": fit.upper}
         arrays |= {f"trace_{name}": trace for name, trace in fit.traces.items()}
         if fit.posterior:
-            arrays |= _prefixed("posterior", fit.posterior)
+            arrays |= prefixed("posterior", fit.posterior)
         if fit.predictive is not fit.posterior:
-            arrays |= _prefixed("estimate", fit.predictive)
+            arrays |= prefixed("estimate", fit.predictive)
         return Outcome(result, arrays)
 
     def _check_test(self, rankings: Rankings, test: Rankings) -> None:
@@ -110,7 +110,8 @@ def by_label(items: tuple[str, ...], values: Floats, most: int | None = None) ->
     return {items[item]: float(values[item]) for item in np.argsort(-values)[:most]}
 
 
-def _prefixed(prefix: str, draws: Draws) -> Arrays:
+def prefixed(prefix: str, draws: Draws) -> Arrays:
+    """Return draws as arrays of an outcome."""
     return {f"{prefix}_{name}": array for name, array in draws.to_arrays().items()}
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from experiments.display import Chart, Table
 from experiments.kinds.base import Job, Outcome, Result
 from experiments.kinds.cluster_display import ClusterView, describe_clusters
-from experiments.kinds.fitting import Arrays, FitKind, SamplerParams
+from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, prefixed
 from experiments.schemas import Advanced
 from inference.plackett_luce import MixtureFit, fit_mixture
 from inference.plackett_luce.fits import SMALL_CLUSTER
@@ -54,7 +54,9 @@ class Mixture(FitKind[MixtureParams, MixtureFit]):
         result["large_clusters"] = int((fit.sizes >= SMALL_CLUSTER * len(fit.assignments)).sum())
         if fit.predictive.has_unseen:
             result |= {name: float(fit.traces[name].mean()) for name in ("unseen_mass", "alpha")}
-        return result, arrays | {"partition": fit.partition}
+        return result, arrays | {"partition": fit.partition} | prefixed(
+            "clusters", fit.cluster_draws
+        )
 
     def headline(self, result: Result) -> str:
         count, large = result["cluster_count"], result["large_clusters"]

@@ -8,13 +8,17 @@ from numpy.random import Generator
 from inference.arrays import Floats, Indices, Ints
 from inference.plackett_luce.lanes import (
     LANES,
+    Block,
     as_columns,
     block,
+    cell,
+    count_at_most,
     inlined,
-    lane_sum,
+    keep_rolled,
     load,
     loop,
     padded,
+    running_sums,
     store,
     where_at_least,
     zeros,
@@ -45,37 +49,50 @@ def draw_labels(
     odds of `max(share, ceiling)` times the likelihood.
     """
     prior = padded(np.maximum(shares, ceiling))
-    sizes, work = np.zeros(len(shares), np.int64), zeros(2, len(shares) + LANES)
+    sizes, work = np.zeros(len(shares), np.int64), zeros(3, len(shares) + LANES)
     columns = as_columns(weights)
     score = _draw(table, columns, padded(shares), prior, slices, rng, work, labels, sizes)
     return sizes, score - float(sizes @ np.log(prior[: len(shares)]))
 
 
+def draw_any_labels(
+    table: Table, weights: Floats, shares: Floats, labels: Indices, rng: Generator
+) -> Ints:
+    """Redraw `labels` in place among all the clusters, in any order, and return the sizes."""
+    return draw_labels(table, weights, shares, labels, np.zeros(len(labels)), 0.0, rng)[0]
+
+
+def without_empty(labels: Indices, sizes: Ints, weights: Floats) -> tuple[Indices, Ints, Floats]:
+    """Forget the clusters that nobody is in, and renumber the others."""
+    occupied = sizes > 0
+    if occupied.all():
+        return labels, sizes, weights
+    numbers = np.cumsum(occupied, dtype=np.int32) - 1
+    return numbers.take(labels), sizes[occupied], weights[occupied]
+
+
 @inlined
 def _reach(shares: Floats, at: int, cut: float) -> int:
     """Return the start of the last block with a share of `cut` or more, looking from `at`."""
-    while at + LANES < len(shares) and shares[at + LANES] >= cut:
+    while at + LANES < len(shares) and cell(shares, at + LANES) >= cut:
         at += LANES
-    while at and shares[at] < cut:
+    while at and cell(shares, at) < cut:
         at -= LANES
     return at
 
 
 @inlined
-def _pick(running: Floats, last: int, totals: Floats, target: float) -> int:
-    """Find a lane by its total, and then a block by that lane's running sums."""
-    lane, passed, reached = 0, 0.0, 0.0
-    for index in range(LANES - 1):
-        reached += totals[index]
-        lane += reached <= target
-        passed = reached if reached <= target else passed
-    target -= passed
-    low, span = 0, last // LANES + 1
-    while span > 1:
-        half = span >> 1
-        low += half * (load(running, (low + half) * LANES + lane, 0.0) <= target)
-        span -= half
-    return low * LANES + lane
+def _pick(running: Floats, last: int, totals: Block, chance: float, edges: Floats) -> int:
+    """Find a lane by its total, and then a block by that lane's running sums, with no branch."""
+    reached = running_sums(totals)
+    store(edges, 1, reached)
+    target = chance * cell(edges, LANES)
+    lane = count_at_most(reached, target) % LANES
+    target, cluster = target - cell(edges, lane), lane
+    for at in range(LANES + lane, last + LANES, LANES):
+        keep_rolled()
+        cluster += LANES * (cell(running, at) <= target)
+    return int(cluster)
 
 
 @loop
@@ -90,30 +107,31 @@ def _draw(
     labels: Indices,
     sizes: Ints,
 ) -> float:
-    odds, running, totals = work[0], work[1], work[0, len(shares) :]
+    odds, running, edges = work[0], work[1], work[2]
     logs, product, first, furthest = 0.0, 1.0, 0, 0
     for row in range(len(table.counts)):
         copies, lowest = table.counts[row], 1.0
         for person in range(first, first + copies):
-            lowest = min(lowest, slices[person])
+            keep_rolled()
+            lowest = min(lowest, cell(slices, person))
         furthest = _reach(shares, furthest, lowest)
         logs += copies * chances(table, row, weights, prior, None, odds[: furthest + LANES])[1]
         sums = block(0.0)
         for at in range(0, furthest + LANES, LANES):
+            keep_rolled()
             store(running, at, sums)
             sums += load(odds, at, sums)
         for person in range(first, first + copies):
-            cut = slices[person]
+            cut, chance = cell(slices, person), rng.random()
             last = _reach(shares, furthest, cut)
             sums = load(running, last, sums) + where_at_least(
                 load(shares, last, sums), block(cut), load(odds, last, sums), block(0.0)
             )
-            store(totals, 0, sums)
-            cluster = _pick(running, last, totals, rng.random() * lane_sum(sums))
-            if odds[cluster] > 0.0 and shares[cluster] >= cut:  # only rounding makes this false
+            cluster = _pick(running, last, sums, chance, edges)
+            if cell(odds, cluster) > 0.0 and cell(shares, cluster) >= cut:  # but for rounding
                 labels[person] = cluster
             sizes[labels[person]] += 1
-            product *= max(odds[labels[person]], 1e-150)
+            product *= max(cell(odds, cell(labels, person)), 1e-150)
             if product < 1e-150:
                 logs, product = logs + math.log(product), 1.0
         first += copies

@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
 from inference.plackett_luce.dirichlet_process import MixtureChain
+from inference.plackett_luce.exponentials import fill_exponentials
 from inference.plackett_luce.lanes import (
     LANES,
     as_int,
@@ -72,7 +73,11 @@ def cross(chain: MixtureChain, alpha: float, movers: Ints, others: Tally) -> Tal
         rows = np.searchsorted(np.cumsum(table.counts), movers, side="right")
     lengths = table.stops[rows] - table.starts[rows]
     offsets = np.concatenate([[0], np.cumsum(lengths)])
-    waits = np.empty((offsets[-1], 1))
+    waits, efforts = (
+        np.empty((offsets[-1], 1)),
+        np.empty(2 * offsets[-1]),
+    )  # before and after a move
+    fill_exponentials(int(chain.rng.integers(2**62)), efforts, len(efforts))
     shared = _Shared(chain.base, alpha, chain.theta, chain.base.sum() + alpha)
     sizes = chain.sizes.astype(np.float64)
     clusters = _Clusters(chain.weights.T, chain.weights.sum(axis=1), sizes, others)
@@ -80,7 +85,7 @@ def cross(chain: MixtureChain, alpha: float, movers: Ints, others: Tally) -> Tal
     while done < len(movers):
         clusters = _widened(clusters)
         proposal = _proposal(int(lengths.max()), len(clusters.sizes))
-        work = (movers, rows, offsets, waits)
+        work = (movers, rows, offsets, waits, efforts)
         done = _move_all(table, chain.labels, work, done, clusters, shared, proposal, chain.rng)
     chain.weights, chain.sizes = clusters.weights.T, clusters.sizes.astype(np.int64)
     return clusters.tally
@@ -110,7 +115,7 @@ def _proposal(longest: int, width: int) -> _Proposal:
 def _move_all(
     table: Table,
     labels: Indices,
-    work: tuple[Ints, Ints, Ints, Floats],
+    work: tuple[Ints, Ints, Ints, Floats, Floats],
     done: int,
     clusters: _Clusters,
     shared: _Shared,
@@ -118,7 +123,7 @@ def _move_all(
     rng: Generator,
 ) -> int:
     """Carry on from mover `done`, or first tally them all if it is -1. Stop if columns run out."""
-    movers, rows, offsets, all_waits = work
+    movers, rows, offsets, all_waits, all_efforts = work
     for turn in range(-len(movers) if done < 0 else done, len(movers)):
         index = turn + len(movers) * (turn < 0)
         chosen = table.picks[table.starts[rows[index]] : table.stops[rows[index]]]
@@ -140,7 +145,8 @@ def _move_all(
             clusters.sizes[target] += 1
         if redraw:
             left = _left(chosen, target, clusters)
-            fill_waits(chosen, clusters.weights, target, left, 1.0, rng, waits)
+            efforts = (all_efforts, offsets[index] + len(all_waits) * (turn >= 0), 1)
+            fill_waits(chosen, clusters.weights, target, left, efforts, waits)
         _enter(clusters.tally, chosen, target, 1.0, waits)
     return len(movers)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
-from inference.plackett_luce.assignment import draw_labels, draw_slices
+from inference.plackett_luce.assignment import draw_labels, draw_slices, without_empty
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.imputation import reorder_ties
 from inference.plackett_luce.lanes import as_columns
@@ -77,10 +77,7 @@ class MixtureChain(ABC):
 
     def drop_empty(self) -> None:
         """Forget the clusters that nobody is in."""
-        occupied = self.sizes > 0
-        if not occupied.all():
-            self.labels = (np.cumsum(occupied, dtype=np.int32) - 1).take(self.labels)
-            self.sizes, self.weights = self.sizes[occupied], self.weights[occupied]
+        self.labels, self.sizes, self.weights = without_empty(self.labels, self.sizes, self.weights)
 
     def draw_waits(self, tallied: Indices) -> Tally:
         """Renew the order in ties, and tally the people whose label in `tallied` is not -1."""

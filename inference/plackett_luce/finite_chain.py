@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
-from inference.plackett_luce.assignment import draw_labels
+from inference.plackett_luce.assignment import draw_any_labels
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.imputation import reorder_ties
 from inference.plackett_luce.lanes import as_columns
@@ -31,10 +30,7 @@ class FiniteChain:
     def sweep(self) -> None:
         rng, (clusters, items) = self.rng, self.weights.shape
         if clusters > 1:
-            everyone = np.zeros(len(self.labels))
-            sizes, _ = draw_labels(
-                self.table, self.weights, self.shares, self.labels, everyone, 0.0, rng
-            )
+            sizes = draw_any_labels(self.table, self.weights, self.shares, self.labels, rng)
             self.shares = rng.dirichlet(1.0 + sizes)
         columns = as_columns(self.weights)
         reorder_ties(self.table, columns, self.labels, rng)

@@ -108,6 +108,8 @@ class ClusterFit(Fit):
     """The adjusted Rand index between the assignments and those of that chain or restart."""
     co_clustering: Floats
     """How often, in the draws, a list of one cluster sits with a list of another."""
+    cluster_draws: Draws
+    """The draws behind the intervals, in which cluster k is always the reported cluster k."""
     held_out: HeldOut | None
     """From another fit, to four fifths of the lists; None if there are too few."""
 

@@ -162,6 +162,7 @@ def fit_groups(
     return GroupsFit(
         predictive=Draws.of(packed.items, packed.lists, [(best.shares, best.weights)]),
         posterior=posterior,
+        cluster_draws=posterior,
         traces=traces_of(records),
         weights=best.weights,
         lower=lower,

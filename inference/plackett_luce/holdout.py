@@ -65,7 +65,7 @@ def split_rankings(rankings: Rankings, *, seed: int | None = None) -> tuple[Rank
             held = rng.multivariate_hypergeometric(rankings.counts, held.sum())
         else:  # too many for numpy's exact draw, and for the difference to matter
             held = rng.binomial(rankings.counts, 1 / ONE_IN)
-    return _with_counts(rankings, rankings.counts - held), _with_counts(rankings, held)
+    return with_counts(rankings, rankings.counts - held), with_counts(rankings, held)
 
 
 def try_split(rankings: Rankings, whole: Packed, seed: int) -> Split | None:
@@ -81,7 +81,8 @@ def try_split(rankings: Rankings, whole: Packed, seed: int) -> Split | None:
     return Split(packed, test) if packed.informative else None
 
 
-def _with_counts(rankings: Rankings, counts: Ints) -> Rankings:
+def with_counts(rankings: Rankings, counts: Ints) -> Rankings:
+    """Return the same rows with other counts. Rows with none are dropped."""
     rows = np.flatnonzero(counts)
     starts, cells = gather(rankings.starts, rows)
     return replace(

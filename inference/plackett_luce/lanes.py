@@ -65,8 +65,9 @@ def _intrinsic(function: Any) -> Any:
 
 
 def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    """Pick lanes by number. Past the end they are zero."""
     mask = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
-    return builder.shuffle_vector(vector, vector, mask)
+    return builder.shuffle_vector(vector, ir.Constant(vector.type, None), mask)
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
@@ -118,6 +119,28 @@ def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @_intrinsic
+def cell(typing: Any, array: Any, offset: Any) -> Any:
+    """Return one cell of any array, without Numba's test for a negative index."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cells = context.make_array(array)(context, builder, args[0]).data
+        return context.unpack_value(builder, array.dtype, builder.gep(cells, [args[1]]))
+
+    return array.dtype(array, types.int64), build
+
+
+@_intrinsic
+def keep_rolled(typing: Any) -> Any:
+    """Stop LLVM from unrolling this loop. On a few rounds, unrolling only adds branches."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(nothing, [], attrs=("convergent", "nounwind"))
+
+    return types.void(), build
+
+
+@_intrinsic
 def where_at_least(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     """Return `then` in the lanes where `left >= right`, and `otherwise` in the rest."""
     return then(left, right, then, otherwise), lambda c, builder, _, args: builder.select(
@@ -149,6 +172,32 @@ def lane_sum(typing: Any, value: Any) -> Any:
         return builder.extract_element(rest, cgutils.int32_t(0))
 
     return types.float64(value), build
+
+
+@_intrinsic
+def running_sums(typing: Any, value: Any) -> Any:
+    """Return the sum of each lane and those before it."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums, width = args[0], value.width
+        for shift in (1 << power for power in range(width.bit_length() - 1)):
+            earlier = [width] * shift + list(range(width - shift))
+            sums = builder.fadd(sums, _shuffle(builder, sums, earlier))
+        return sums
+
+    return value(value), build
+
+
+@_intrinsic
+def count_at_most(typing: Any, value: Any, bound: Any) -> Any:
+    """Return how many lanes are at most `bound`."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        below = builder.fcmp_ordered("<=", args[0], _spread(context, builder, args[1], value))
+        bits = builder.bitcast(below, ir.IntType(value.width))
+        return builder.ctpop(builder.zext(bits, ir.IntType(64)))
+
+    return types.int64(value, types.float64), build
 
 
 def zeros(rows: int, clusters: int) -> Floats:

@@ -19,8 +19,10 @@ from inference.plackett_luce.lanes import (
     all_above,
     as_columns,
     block,
+    cell,
     inlined,
     inner,
+    keep_rolled,
     lane_sum,
     load,
     loop,
@@ -48,15 +50,22 @@ def weight_of(
 ) -> Block:
     """Return the summed weight of `picks[start:stop]` in the clusters from `at`."""
     total = spread(0.0, like)
-    for index in range(np.uint64(start), np.uint64(stop)):
-        total += load(weights, picks[index] * weights.shape[1] + at, like)
+    for index in range(start, stop):
+        keep_rolled()
+        total += load(weights, cell(picks, index) * weights.shape[1] + at, like)
     return total
+
+
+@inlined
+def bounds(table: Table, row: int) -> tuple[int, int, int]:
+    """Return where a row starts, where its choices stop, and where it ends."""
+    return cell(table.starts, row), cell(table.stops, row), cell(table.starts, row + 1)
 
 
 @inlined
 def left_over(table: Table, row: int, weights: Floats, at: int, total: Block) -> tuple[Block, bool]:
     """Return the weight that a row leaves unchosen, and whether its digits can be trusted."""
-    start, stop, end = table.starts[row], table.stops[row], table.starts[row + 1]
+    start, stop, end = bounds(table, row)
     if stop < end:
         return weight_of(table.picks, stop, end, weights, at, total), True
     left = total - weight_of(table.picks, start, stop, weights, at, total)
@@ -151,14 +160,23 @@ def _slow_chances(
 def _block_chances(
     table: Table, row: int, weights: Floats, prior: Floats, at: int, one: Block, out: Floats
 ) -> bool:
-    offered, trusted = left_over(table, row, weights, at, one)
-    above, below = load(prior, at, one), one
-    start, stop = table.starts[row], table.stops[row]
-    for step in range(1, stop - start + 1):
-        weight = load(weights, table.picks[np.uint64(stop - step)] * weights.shape[1] + at, one)
-        offered += weight
-        above *= weight
-        below *= offered
+    (start, stop, end), width = bounds(table, row), weights.shape[1]
+    above, below, trusted = load(prior, at, one), one, True
+    if stop < end:
+        offered = weight_of(table.picks, stop, end, weights, at, one)
+        for index in range(stop - 1, start - 1, -1):
+            keep_rolled()
+            weight = load(weights, cell(table.picks, index) * width + at, one)
+            offered += weight
+            above, below = above * weight, below * offered
+    else:
+        offered = one
+        for index in range(start, stop):
+            keep_rolled()
+            weight = load(weights, cell(table.picks, index) * width + at, one)
+            above, below = above * weight, below * offered
+            offered -= weight
+        trusted = all_above(offered, LOST_DIGITS)
     store(out, at, above / below)
     return bool(trusted & all_above(below, 1e-150))
 
@@ -179,6 +197,7 @@ def chances(
         sound = _block_chances(table, row, weights, prior, at, block(1.0), out)
     sums = block(0.0)
     for at in range(0, len(out), LANES):
+        keep_rolled()
         sums += load(out, at, sums)
     total = lane_sum(sums)
     # With these two bounds, a numerator that underflowed is under 1e-18 of the total.

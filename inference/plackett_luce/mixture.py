@@ -10,11 +10,12 @@ from numpy.random import Generator
 from inference.arrays import Floats, Indices, Ints
 from inference.checkpoints import Checkpoints
 from inference.compiled import clock
+from inference.plackett_luce.assignment import draw_any_labels
 from inference.plackett_luce.chains import CHAINS, SWEEPS, Effort, Sampler
 from inference.plackett_luce.closed_mixture import ClosedChain
 from inference.plackett_luce.diagnostics import drift
 from inference.plackett_luce.dirichlet_process import MixtureChain
-from inference.plackett_luce.draws import Draws
+from inference.plackett_luce.draws import Components, Draws
 from inference.plackett_luce.fits import (
     AGREEMENT,
     SMALL_CLUSTER,
@@ -44,21 +45,25 @@ from inference.plackett_luce.sampling import (
 )
 from inference.plackett_luce.single import start_single
 from inference.plackett_luce.table import Packed, meaning, pack_for_fit, with_own_orders
-from inference.plackett_luce.warm_up import Search, warm_up
+from inference.plackett_luce.warm_up import WARM_UP_SWEEPS, Search, warm_up
 from inference.progress import Progress, portion, silent
 from inference.rankings import Rankings
 
-_PROFILE_SWEEPS = 100
-_PROFILE_CELLS = 20_000_000
+_SETTLING_SWEEPS = 30
+_PROFILE_SWEEPS = 200
+_PROFILE_CELLS = 5_000_000
+_STORED_CELLS = 2_000_000
 _CHECK_SWEEPS = 300
 _SMALL_MIXTURE = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MixtureFit(ClusterFit):
-    """The clusters are those of the least-squares partition, and their intervals take it as known.
+    """The clusters are those of the least-squares partition.
 
-    A cluster of that partition that is nobody's most probable one is left out.
+    Their weights are averaged while lists move freely among them, so the intervals take only the
+    set of clusters as known. One that ends as nobody's most
+    probable cluster is left out.
     """
 
     partition: Indices
@@ -95,7 +100,7 @@ class MixtureFit(ClusterFit):
 
 
 class _Profile(NamedTuple):
-    """The weights of a fixed partition's clusters, and each row's most probable one."""
+    """The weights of a partition's clusters, and each row's most probable one."""
 
     shares: Floats
     weights: Floats
@@ -103,6 +108,7 @@ class _Profile(NamedTuple):
     upper: Floats
     best: Ints
     certainty: Floats
+    draws: list[Components]
 
 
 def fit_mixture(
@@ -124,7 +130,9 @@ def fit_mixture(
     started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
     packed = pack_for_fit(rankings, unseen=meaning(rankings) == "open")
     check_memory(rankings.total, packed.width, chains)
-    sampler = Sampler(_model(packed), packed.table, partial(start_chain, packed), 400, True)
+    sampler = Sampler(
+        _model(packed), packed.table, partial(start_chain, packed), WARM_UP_SWEEPS, True
+    )
     ended, records = sampler.run(effort, portion(progress, 0, 0.82))
     labels = [draw for record in records for draw in record.labels]
     split = try_split(rankings, packed, seed) if hold_out else None
@@ -189,20 +197,28 @@ def _held_out(scores: dict[str, Floats], split: Split) -> HeldOut:
 
 
 def _profile(ended: MixtureChain, packed: Packed, partition: Indices) -> Job[_Profile]:
-    """Sample the weights with the partition held still."""
+    """Fit weights to the partition, then sample them with lists free to move among its clusters."""
     search = Search.start(ended.table, packed.width, partition, ended.rng)
     base = np.where(ended.base > 0, ended.base, ended.base.mean())
-    chain = replace(ended, labels=partition, sizes=search.sizes, weights=search.weights, base=base)
-    kept = int(np.clip(_PROFILE_CELLS // chain.weights.size, 20, _PROFILE_SWEEPS))
-    draws = np.empty((kept, *chain.weights.shape))
-    for sweep in range(-kept, kept):
+    chain = replace(
+        ended, labels=search.labels, sizes=search.sizes, weights=search.weights, base=base
+    )
+    every = _PROFILE_SWEEPS // int(np.clip(_PROFILE_CELLS // chain.weights.size, 20, 100))
+    draws, shares = [], np.zeros(len(chain.sizes))
+    for sweep in range(-_SETTLING_SWEEPS, _PROFILE_SWEEPS):
         chain.update_weights(hold_labels=True)
-        draws[max(sweep, 0)] = chain.weights / chain.weights.sum(axis=1, keepdims=True)
-        yield (kept + sweep) / (2 * kept)
-    weights, lower, upper = summarise(draws)
-    shares = chain.sizes / len(partition)
+        if sweep >= 0:
+            if sweep % every == 0:
+                normalised = chain.weights / chain.weights.sum(axis=1, keepdims=True)
+                draws.append((chain.rng.dirichlet(chain.sizes + 0.1), normalised))
+            # A cluster that empties keeps a little pull, so that it may fill again.
+            pull = np.add(chain.sizes, 0.1, dtype=np.float64)
+            chain.sizes = draw_any_labels(chain.table, chain.weights, pull, chain.labels, chain.rng)
+            shares += chain.sizes / (len(partition) * _PROFILE_SWEEPS)
+        yield max(sweep, 0) / _PROFILE_SWEEPS
+    weights, lower, upper = summarise(np.array([weights for _, weights in draws]))
     _, best, certainty = classify(packed.table, shares, weights + 1e-12 * packed.has_unseen)
-    return _Profile(shares, weights, lower, upper, best, certainty)
+    return _Profile(shares, weights, lower, upper, best, certainty, draws)
 
 
 def _describe(
@@ -219,6 +235,8 @@ def _describe(
     numbers, kept = np.argsort(order).astype(np.int32), order[: np.count_nonzero(sizes)]
     assignments, items = numbers[main.best[rows]], len(packed.items)
     rivals = [profile.best[rows] for profile in profiles[1:]]
+    every = -(-len(main.draws) * main.weights.size // _STORED_CELLS)
+    thinned = [(shares[kept], weights[kept]) for shares, weights in main.draws[::every]]
     in_file_order = np.empty_like(partition)
     in_file_order[np.argsort(rows, kind="stable")] = numbers[partition]
     return {
@@ -226,6 +244,7 @@ def _describe(
         "certainty": main.certainty[rows],
         "partition": in_file_order,
         "shares": main.shares[kept],
+        "cluster_draws": Draws.of(packed.items, packed.lists, thinned),
         "weights": main.weights[kept, :items],
         "lower": main.lower[kept, :items],
         "upper": main.upper[kept, :items],

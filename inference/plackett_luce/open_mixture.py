@@ -13,6 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats
+from inference.compiled import kernel
 from inference.plackett_luce.crossing import choose_movers, cross
 from inference.plackett_luce.dirichlet_process import MixtureChain
 from inference.plackett_luce.lanes import inlined, loop
@@ -27,7 +28,8 @@ class OpenChain(MixtureChain):
     alpha: float = 1.0
 
     def fresh(self, count: int) -> Floats:
-        shapes = self.rng.poisson(self.base, (count, len(self.base))).astype(np.float64)
+        shapes = np.zeros((count, len(self.base)))
+        _add_poisson(np.tile(self.base, count), self.rng, shapes.ravel())
         shapes[:, -1] += self.alpha
         return _with_unseen(self.rng.standard_gamma(shapes))
 
@@ -63,7 +65,7 @@ class OpenChain(MixtureChain):
         self.base = rng.standard_gamma(np.append(counts[:, :-1].sum(axis=0), self.alpha)) / rates
         shape, rate = priors.beta
         self.beta = rng.standard_gamma(shape + self.alpha) / (rate + self.base.sum())
-        counts += rng.poisson(self.base * damping)
+        _add_poisson((self.base * damping).ravel(), rng, counts.ravel())
         counts[:, -1] += self.alpha
         weights = _with_unseen(rng.standard_gamma(counts + wins) * damping)
         self.weights = rescaled(weights, counts.sum(axis=1), rng)
@@ -74,6 +76,20 @@ def _with_unseen(weights: Floats) -> Floats:
     floors = _LEAST_UNSEEN * np.maximum(weights.max(axis=1), _LEAST_UNSEEN)
     weights[:, -1] = np.maximum(weights[:, -1], floors)
     return weights
+
+
+@kernel
+def _add_poisson(rates: Floats, rng: Generator, counts: Floats) -> None:
+    """Add a Poisson draw to each count. Most rates are tiny, so run one process through them."""
+    gap = rng.standard_exponential()
+    for index in range(len(rates)):
+        if rates[index] > 10:
+            counts[index] += rng.poisson(rates[index])
+            continue
+        gap -= rates[index]
+        while gap < 0:
+            counts[index] += 1
+            gap += rng.standard_exponential()
 
 
 @loop

@@ -11,14 +11,17 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
+from inference.plackett_luce.exponentials import fill_exponentials
 from inference.plackett_luce.lanes import (
     LANES,
     Block,
     as_columns,
     as_int,
     block,
+    cell,
     inlined,
     inner,
+    keep_rolled,
     load,
     loop,
     padded,
@@ -27,6 +30,7 @@ from inference.plackett_luce.lanes import (
     zeros,
 )
 from inference.plackett_luce.likelihood import (
+    bounds,
     chances,
     exact_left_over,
     left_over,
@@ -38,6 +42,13 @@ from inference.plackett_luce.likelihood import (
 )
 from inference.plackett_luce.table import Table
 from inference.plackett_luce.ties import tie_log_chance
+
+Efforts = tuple[Floats, int, int]
+"""Each choice's wait at rate one, summed over people: an array, an offset and a stride."""
+
+_SUMMED = 6
+"""For up to this many people, adding exponentials is quicker than one Gamma draw."""
+_BATCH = 1024
 
 
 class Tally(NamedTuple):
@@ -69,39 +80,15 @@ def _add(array: Floats, offset: int, value: Block) -> None:
 
 
 @inlined
-def _effort(rng: Generator | None, people: Block) -> Block:
-    """Return the summed wait of some people at rate one: drawn, or else its mean."""
-    if rng is None:
-        return people
-    else:  # noqa: RET505  (Numba prunes the branch that does not apply)
-        return rng.standard_exponential() if people == 1.0 else _gamma(rng, people)
-
-
-@inner
-def _gamma(rng: Generator, shape: float) -> float:
-    if shape > 4.0:
-        return rng.standard_gamma(shape)
-    total = 0.0
-    for _ in range(int(shape)):
-        total += rng.standard_exponential()
-    return total
-
-
-@inlined
 def fill_waits(
-    chosen: Indices,
-    weights: Floats,
-    at: int,
-    offered: Block,
-    people: Block,
-    rng: Generator | None,
-    waits: Floats,
+    chosen: Indices, weights: Floats, at: int, offered: Block, efforts: Efforts, waits: Floats
 ) -> Block:
     """Fill the rows of `waits` with the wait before each choice, and return their sum."""
-    duration = spread(0.0, people)
+    duration, (cells, first, stride) = spread(0.0, offered), efforts
     for step in range(len(chosen) - 1, -1, -1):
-        offered += load(weights, chosen[np.uint64(step)] * weights.shape[1] + at, offered)
-        wait = _effort(rng, people) / offered
+        keep_rolled()
+        offered += load(weights, cell(chosen, step) * weights.shape[1] + at, offered)
+        wait = load(cells, first + step * stride, offered) / offered
         store(waits, step * waits.shape[1], wait)
         duration += wait
     return duration
@@ -123,11 +110,13 @@ def add_waits(
         _add(tally.common, at, duration)
         raced -= duration
     for step in range(len(chosen)):
+        keep_rolled()
         raced += load(waits, step * waits.shape[1], people)
-        _add(tally.own, chosen[step] * width + at, raced)
-        _add(tally.wins, chosen[step] * width + at, people)
+        _add(tally.own, cell(chosen, step) * width + at, raced)
+        _add(tally.wins, cell(chosen, step) * width + at, people)
     for step in range(len(left)):
-        _add(tally.own, left[step] * width + at, duration)
+        keep_rolled()
+        _add(tally.own, cell(left, step) * width + at, duration)
 
 
 class Scratch(NamedTuple):
@@ -136,11 +125,13 @@ class Scratch(NamedTuple):
     waits: Floats
     items: Indices
     clusters: Floats
+    efforts: Floats
 
 
 def _scratch(weights: Floats, lanes: int) -> Scratch:
     items, width = weights.shape
-    return Scratch(np.empty((items, lanes)), np.empty(items, np.int32), zeros(1, width)[0])
+    waits, efforts = zeros(items, LANES).reshape(-1, lanes), zeros(1, _BATCH + _SUMMED * items)[0]
+    return Scratch(waits, np.empty(items, np.int32), zeros(1, width)[0], efforts)
 
 
 @inlined
@@ -151,37 +142,64 @@ def _add_row(
     weights: Floats,
     at: int,
     people: Block,
-    rng: Generator | None,
+    efforts: Efforts,
     scratch: Scratch,
 ) -> None:
-    start, stop, end = table.starts[row], table.stops[row], table.starts[row + 1]
+    start, stop, end = bounds(table, row)
     chosen, left = table.picks[start:stop], table.picks[stop:end]
     offered, trusted = left_over(table, row, weights, at, spread(1.0, people))
     if not trusted:
         left = scratch.items[: list_unchosen(chosen, scratch.items)]
         offered = weight_of(left, 0, len(left), weights, at, people)
-    duration = fill_waits(chosen, weights, at, offered, people, rng, scratch.waits)
+    duration = fill_waits(chosen, weights, at, offered, efforts, scratch.waits)
     add_waits(tally, chosen, left, at, people, scratch.waits, duration)
 
 
 @loop
 def _draw(
-    tally: Tally, table: Table, weights: Floats, labels: Indices, rng: Generator, scratch: Scratch
+    tally: Tally,
+    table: Table,
+    weights: Floats,
+    labels: Indices,
+    rng: Generator,
+    counter: int,
+    scratch: Scratch,
 ) -> None:
-    people, first = scratch.clusters, 0
+    crowds, first, used, filled = scratch.clusters, 0, 0, 0
     for row in range(len(table.counts)):
         copies = table.counts[row] if len(labels) else 1
+        length = table.stops[row] - table.starts[row]
+        for person in range(first, first + copies * (copies > 1)):
+            keep_rolled()
+            if cell(labels, person) >= 0:
+                _add(crowds, cell(labels, person), 1.0)
         for person in range(first, first + copies):
-            if not len(labels):
-                people[0] = table.counts[row]
-            elif labels[person] >= 0:
-                people[labels[person]] += 1.0
-        for person in range(first, first + copies):
-            cluster = as_int(labels[person]) if len(labels) else 0
-            if cluster >= 0 and people[cluster] > 0.0:
-                _add_row(tally, table, row, weights, cluster, people[cluster], rng, scratch)
-                people[cluster] = 0.0
+            cluster = as_int(cell(labels, person)) if len(labels) else 0
+            people = float(table.counts[row]) if copies == 1 else crowds[cluster]
+            if cluster < 0 or not people:
+                continue
+            crowds[cluster], needed = 0.0, length * (int(people) if people <= _SUMMED else 1)
+            if used + needed > filled:
+                counter, used, filled = counter + filled, 0, needed + _BATCH
+                fill_exponentials(counter, scratch.efforts, filled)
+            if people > 1:
+                _pool(scratch.efforts[used : used + needed], length, people, rng)
+            efforts = (scratch.efforts, used, 1)
+            _add_row(tally, table, row, weights, cluster, people, efforts, scratch)
+            used += needed
         first += copies
+
+
+@inlined
+def _pool(efforts: Floats, length: int, people: float, rng: Generator) -> None:
+    """Turn the first `length` exponentials into Gamma(people) draws."""
+    for step in range(length):
+        keep_rolled()
+        if people > _SUMMED:
+            store(efforts, step, rng.standard_gamma(people))
+        for other in range(step + length, len(efforts), length):
+            keep_rolled()
+            _add(efforts, step, cell(efforts, other))
 
 
 ONE_CLUSTER = np.empty(0, np.int32)
@@ -191,7 +209,7 @@ ONE_CLUSTER = np.empty(0, np.int32)
 def draw_tally(table: Table, columns: Floats, labels: Indices, rng: Generator) -> Tally:
     """Draw everyone's waits in their cluster, and tally them. A negative label is left out."""
     tally = empty_tally(*columns.shape)
-    _draw(tally, table, columns, labels, rng, _scratch(columns, 1))
+    _draw(tally, table, columns, labels, rng, int(rng.integers(2**62)), _scratch(columns, 1))
     return tally
 
 
@@ -206,7 +224,7 @@ def _add_tied_row(
     scratch: Scratch,
 ) -> None:
     """Add a row's expected waits, where a whole tie is one wait that its members leave early."""
-    start, stop, end = table.starts[row], table.stops[row], table.starts[row + 1]
+    start, stop, end = bounds(table, row)
     chosen, left = table.picks[start:stop], table.picks[stop:end]
     if not left_over(table, row, weights, cluster, 1.0)[1]:
         left = scratch.items[: list_unchosen(chosen, scratch.items)]
@@ -247,8 +265,9 @@ def _expect(
         for at in range(0, len(odds), LANES):
             people = load(odds, at, each) * each
             _add(sizes, at, people)
+            store(scratch.efforts, 0, people)
             if ties is None or not table.has_tie[row]:
-                _add_row(tally, table, row, weights, at, people, None, scratch)
+                _add_row(tally, table, row, weights, at, people, (scratch.efforts, 0, 0), scratch)
         if ties is not None:
             for cluster in range(len(odds) if table.has_tie[row] else 0):
                 people_here = odds[cluster] * table.counts[row] / total

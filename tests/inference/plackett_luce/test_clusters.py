@@ -1,6 +1,7 @@
 """The two models with clusters: the Dirichlet-process mixture, and groups."""
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 from functools import cache, partial
 
@@ -46,6 +47,8 @@ def test_planted_groups_are_recovered_in_file_order(model):
     entropy = -WEIGHTS[0] @ np.log(WEIGHTS[0]) / np.log(12 + (model == "open"))
     assert fit.entropies[:3] == pytest.approx([entropy] * 3, abs=0.04)
     assert fit.co_clustering[:3, :3] == pytest.approx(np.eye(3), abs=0.15)
+    by_draw = fit.cluster_draws.weights.reshape(len(fit.cluster_draws), len(fit.shares), -1)
+    assert by_draw.mean(axis=0)[:3, :12] == pytest.approx(fit.weights[:3], abs=0.01)
     assert fit.verdict.trusted
     assert all(score.clearly_better for score in fit.held_out.models.values())
 
@@ -79,17 +82,20 @@ def test_progress_never_goes_back_and_can_stop_the_fit(model):
 
 @pytest.mark.parametrize("model", FITS)
 def test_ties_and_counts_are_fitted_and_expanded(model):
-    rng = np.random.default_rng(0)
-    lists = [oracles.with_ties(rng, order, 0.3) for order in RANKINGS.picks.reshape(-1, 5)[:200]]
-    counts = rng.integers(1, 3, 200)
-    fit = FITS[model](rankings_of(lists, 12, counts=counts))
-    assert adjusted_rand_index(fit.assignments, np.repeat(TRUTH[:200], counts)) > 0.8
+    rng, people = np.random.default_rng(0), defaultdict(list)
+    for order, label in zip(RANKINGS.picks.reshape(-1, 5), TRUTH, strict=True):
+        people[tuple(map(tuple, oracles.with_ties(rng, order[:3], 0.3)))].append(label)
+    counts = [len(labels) for labels in people.values()]
+    fit = FITS[model](rankings_of(list(people), 12, counts=counts))
+    assert max(counts) > 5
+    assert adjusted_rand_index(fit.assignments, np.concatenate(list(people.values()))) > 0.8
 
 
 @pytest.mark.parametrize("model", FITS)
-def test_no_groups_are_claimed_among_people_who_are_alike(model):
-    fit = FITS[model](simulate_mixture(np.arange(1.0, 9), 600, length=4)[0])
-    assert fit.sizes[0] > 0.9 * 600 or not fit.verdict.trusted
+def test_no_groups_are_found_among_people_who_are_alike(model):
+    weights = np.random.default_rng(0).lognormal(0, 1.5, 150)
+    fit = FITS[model](simulate_mixture(weights, 600, length=8)[0])
+    assert fit.sizes[0] > 0.95 * 600
 
 
 @pytest.mark.parametrize("model", EVERY_MODEL)
