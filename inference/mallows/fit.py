@@ -1,0 +1,185 @@
+"""Learning Mallows models from partial preferences, by maximum likelihood."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from inference.arrays import Floats, Indices
+from inference.compiled import clock
+from inference.errors import InputError
+from inference.mallows.ascent import MOST_THETA, memberships
+from inference.mallows.certainty import Firmness, firmness, phi_intervals
+from inference.mallows.evidence import Evidence, check_size
+from inference.mallows.model import MallowsModel
+from inference.mallows.people import People, has_judges, head_counts, people_of
+from inference.mallows.search import Found, Reach, search
+from inference.mallows.work import Work
+from inference.plackett_luce.fits import Verdict
+from inference.plackett_luce.jobs import generators
+from inference.plackett_luce.table import meaning, only_listed
+from inference.progress import Progress, silent
+from inference.rankings import Rankings
+
+MOST_CLUSTERS = 50
+MOST_STARTS = 1000
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MallowsFit(MallowsModel):
+    """Clusters are numbered from 0 by falling share. With judges, a person is a judge."""
+
+    log_likelihood: float
+    stderr: float
+    """Of the log-likelihood; 0 unless some of its terms were estimated."""
+    estimated: int
+    """The people whose term was estimated."""
+    phi_intervals: Floats
+    """95% intervals by [cluster, end], which take the references as known."""
+    firmness: Firmness
+    assignments: Indices
+    """Each person's most probable cluster, in the order of the file, with counts expanded."""
+    certainty: Floats
+    """The probability of that cluster."""
+    judges: int
+    """0 unless the data are comparisons with judges."""
+    cyclic_judges: int
+    """Those whose answers fit no ranking. Their comparisons were taken as independent."""
+    search: Reach
+    starts: int
+    agreeing_starts: int
+    converged: bool
+    seconds: float
+
+    @property
+    def exact(self) -> bool:
+        """Whether no term of the log-likelihood was estimated."""
+        return not self.estimated
+
+    @property
+    def verdict(self) -> Verdict:
+        """What can be claimed of the references, in a sentence or two."""
+        if self.search == "proven":
+            return Verdict(True, "This consensus is the proven optimum: no ranking fits better.")
+        starts = f"{self.agreeing_starts} of {self.starts} starts"
+        if self.search == "pairs":
+            return Verdict(
+                False,
+                "These preferences are too costly to search with in full, so the model was fitted "
+                f"to the pairs within them, by a local search ({starts} ended here). "
+                "A thorough search would go on to the maximum of the true likelihood.",
+            )
+        if not self.converged:
+            return Verdict(False, "The local search had not levelled off when it was stopped.")
+        step = "move of one item" if self.search == "moves" else "swap of two neighbours"
+        alone = self.agreeing_starts < 2
+        return Verdict(
+            not alone,
+            f"This is the best of a local search, not a proven optimum: no {step} improves it, "
+            f"and {starts} led here." + " More starts may find a better one." * alone,
+        )
+
+
+def fit_mallows(
+    rankings: Rankings,
+    *,
+    clusters: int = 1,
+    starts: int | None = None,
+    thorough: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+    memory_limit: int | None = None,
+    progress: Progress = silent,
+) -> MallowsFit:
+    """Fit the reference ranking and phi, or a mixture of `clusters` such models.
+
+    A list stands for all the rankings that agree with it, and so do one judge's comparisons
+    together. Open lists are taken as top lists of the items that someone listed.
+
+    `starts` is the number of local searches; by default cheap fits get more. Posets that would
+    take the solvers over a quarter of an hour to search with are fitted through their pairs,
+    unless the search is to be `thorough`.
+    """
+    started, rankings = clock(), closed_set(rankings)
+    (rng,) = generators(seed, "mallows", 1)
+    if starts is not None and not 1 <= starts <= MOST_STARTS:
+        raise InputError(f"The number of starts must be from 1 to {MOST_STARTS:,}, not {starts}.")
+    with Work(threads, progress, memory_limit) as work:
+        work.enter(0, "Sorting the preferences")
+        people = people_to_fit(rankings, clusters, work)
+        evidence = Evidence.of(people, work, seed)
+        found = search(evidence, clusters, starts, thorough, rng)
+        work.enter(0.9, "Summing the likelihood")
+        return _describe(rankings, evidence, _by_share(found), started)
+
+
+def closed_set(rankings: Rankings) -> Rankings:
+    return only_listed(rankings) if meaning(rankings) == "open" else rankings
+
+
+def check_fit(rankings: Rankings, clusters: int) -> None:
+    """Refuse what can be seen at a glance."""
+    if not len(rankings.counts):
+        raise InputError("There are no rankings to fit.")
+    check_size(len(rankings.items))
+    most = min(MOST_CLUSTERS, int(head_counts(rankings).sum()))
+    if not 1 <= clusters <= most:
+        raise InputError(f"The number of clusters must be from 1 to {most} here, not {clusters}.")
+
+
+def people_to_fit(rankings: Rankings, clusters: int, work: Work) -> People:
+    check_fit(rankings, clusters)
+    people = people_of(rankings, work.tick)
+    if not (len(people.layered) or len(people.comparisons.owners) or people.families):
+        raise InputError("No list places one item above another, so there is nothing to fit.")
+    if clusters > 1 and not (has_judges(rankings) or len(people.layered) or people.families):
+        raise InputError(
+            "Single comparisons cannot show clusters: that takes several from each person. "
+            "Add a column that names the judge, or fit one cluster."
+        )
+    return people
+
+
+def _by_share(found: Found) -> Found:
+    summit = found.summit
+    order = np.argsort(-summit.shares, kind="stable")
+    components = [summit.components[cluster] for cluster in order]
+    return found._replace(
+        summit=summit._replace(components=components, shares=summit.shares[order])
+    )
+
+
+def _describe(rankings: Rankings, evidence: Evidence, found: Found, started: float) -> MallowsFit:
+    summit, people = found.summit, evidence.people
+    thetas = np.array([each.theta for each in summit.components])
+    model = MallowsModel(
+        items=rankings.items,
+        lists=meaning(rankings),
+        shares=summit.shares,
+        phis=np.where(thetas < 1.5 * MOST_THETA, np.exp(thetas), 1.0),
+        orders=np.array([each.order for each in summit.components]),
+    )
+    if evidence.solved or model.phis.max() == 1:
+        chances, (logs, errors) = model.weigh(evidence)
+    else:
+        measured = np.array([each.measure[0] for each in summit.components])
+        chances, logs = memberships(measured, summit.shares)
+        errors = np.zeros(len(logs))
+    persons = np.repeat(people.owners, head_counts(rankings))
+    return MallowsFit(
+        **vars(model),
+        log_likelihood=float((logs * people.counts).sum()),
+        stderr=math.hypot(*(errors * people.counts)[errors > 0]),
+        estimated=int(people.counts[errors > 0].sum()),
+        phi_intervals=phi_intervals(summit, people.counts, found.reach == "pairs"),
+        firmness=firmness(evidence.as_pairs(keep_lattices=True), summit, chances),
+        assignments=chances.argmax(axis=0).astype(np.int32)[persons],
+        certainty=chances.max(axis=0)[persons],
+        judges=len(people.counts) * has_judges(rankings),
+        cyclic_judges=people.cyclic,
+        search=found.reach,
+        starts=found.starts,
+        agreeing_starts=found.agreeing,
+        converged=summit.converged,
+        seconds=clock() - started,
+    )

@@ -1,0 +1,85 @@
+"""How long a Mallows fit will take, from a small sample of the preferences."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from inference.mallows.fit import check_fit, closed_set
+from inference.mallows.lattices import NANOSECONDS_FOR_AN_EDGE, lattice_of
+from inference.mallows.people import Family, has_judges, people_of
+from inference.mallows.search import PATIENCE, SOLVER_ROUNDS, count_starts
+from inference.mallows.solved import Solved
+from inference.plackett_luce.table import gather
+from inference.rankings import Rankings
+
+_SAMPLE = 6
+_ROUNDS = 5
+_MIXTURE_ROUNDS = 20
+_TYPICAL_THETA = math.log(0.7)
+
+
+class MallowsForecast(NamedTuple):
+    seconds: float
+    """On one core, and good to a factor of about three."""
+    by_pairs: bool
+    """Whether the search would use the pairs within the posets, not their true likelihood."""
+
+
+def mallows_forecast(
+    rankings: Rankings, *, clusters: int = 1, starts: int | None = None, thorough: bool = False
+) -> MallowsForecast:
+    """Forecast `fit_mallows` with the same arguments, in about a second at most."""
+    rankings = closed_set(rankings)
+    check_fit(rankings, clusters)
+    size, lengths = len(rankings.items), rankings.lengths
+    cost = float((lengths**2).sum()) + 30.0 * size**2
+    sample, posets = _sample(rankings)
+    if rankings.lists == "subset":
+        cost += 8.0 * size * min(size**2, float((lengths * (lengths - 1)).sum()) / 2)
+    edges, wide = 0, []
+    for family in sample:
+        lattice = lattice_of(family, size, posets)
+        edges += len(lattice.child) if lattice else 0
+        wide += [] if lattice else [family]
+    scale = posets / max(len(sample), 1)
+    cost += NANOSECONDS_FOR_AN_EDGE * edges * scale
+    rounds = _ROUNDS if clusters == 1 else _MIXTURE_ROUNDS * clusters
+    seconds = 1e-9 * cost * rounds * (starts or count_starts(cost, clusters, not edges))
+    if not wide:
+        return MallowsForecast(seconds, False)
+    places = np.random.default_rng(0).permutation(size)
+    once, a_round = Solved(wide, size, 0).forecast(places, _TYPICAL_THETA)
+    search = SOLVER_ROUNDS * a_round * scale * clusters
+    by_pairs = search > PATIENCE and not thorough
+    return MallowsForecast(seconds + once * scale * clusters + search * (not by_pairs), by_pairs)
+
+
+def _sample(rankings: Rankings) -> tuple[list[Family], int]:
+    """Return a few of the posets, each as a family of its own, and about how many there are."""
+    if rankings.judges is not None and has_judges(rankings):
+        owners, found = rankings.judges, np.unique(rankings.judges)
+    else:
+        owners, lengths = np.arange(len(rankings.counts)), rankings.lengths
+        partial = (lengths > 2) & (lengths < len(rankings.items)) & (rankings.lists == "subset")
+        found = np.flatnonzero(partial)
+    if not len(found):
+        return [], 0
+    chosen = found[:: math.ceil(len(found) / _SAMPLE)]
+    rows = np.flatnonzero(np.isin(owners, chosen))
+    starts, cells = gather(rankings.starts, rows)
+    few = replace(
+        rankings,
+        starts=starts,
+        picks=rankings.picks[cells],
+        tied=rankings.tied[cells],
+        counts=rankings.counts[rows],
+        judges=None if rankings.judges is None else rankings.judges[rows],
+    )
+    sample = [
+        Family(family.owners[:1], family.edges, members[None])
+        for family in people_of(few).families
+        for members in family.members
+    ]
+    return sample, math.ceil(len(sample) * len(found) / len(chosen))

@@ -1,0 +1,86 @@
+"""A mixture of Mallows models as plain arrays, and scoring new preferences with it."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from inference.arrays import Floats, Ints
+from inference.errors import InputError
+from inference.mallows.ascent import memberships
+from inference.mallows.evidence import Evidence
+from inference.mallows.people import head_counts, people_of
+from inference.mallows.work import Work
+from inference.plackett_luce.draws import name_some
+from inference.progress import Progress, silent
+from inference.rankings import Lists, Rankings
+
+
+class Scores(NamedTuple):
+    """Log probabilities, and their standard errors, which are 0 where they are exact."""
+
+    logs: Floats
+    errors: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MallowsModel:
+    """In cluster k, a ranking with d pairs against the reference has weight `phis[k] ** d`."""
+
+    items: tuple[str, ...]
+    lists: Lists
+    shares: Floats
+    phis: Floats
+    orders: Ints
+    """Each cluster's reference ranking as indices into `items`, best first."""
+
+    @property
+    def references(self) -> list[list[str]]:
+        """Each cluster's reference ranking, best first."""
+        return [[self.items[item] for item in order] for order in self.orders.tolist()]
+
+    def score(
+        self, rankings: Rankings, *, threads: int | None = 1, progress: Progress = silent
+    ) -> Floats:
+        """Return the log probability of each row or, for pairs with judges, of each judge."""
+        return self.scores(rankings, threads=threads, progress=progress).logs
+
+    def mean_score(self, rankings: Rankings, *, progress: Progress = silent) -> float:
+        """Return the mean log probability of one person's preferences."""
+        counts = head_counts(matched(rankings, self.items, self.lists))
+        return float(np.average(self.score(rankings, progress=progress), weights=counts))
+
+    def scores(
+        self, rankings: Rankings, *, threads: int | None = 1, progress: Progress = silent
+    ) -> Scores:
+        """Return `score` with its standard errors. Items are matched by label."""
+        with Work(threads, progress) as work:
+            work.enter(0, "Scoring held-out lists")
+            people = people_of(matched(rankings, self.items, self.lists), work.tick)
+            logs, errors = self.weigh(Evidence.of(people, work))[1]
+        return Scores(logs[people.owners], errors[people.owners])
+
+    def weigh(self, evidence: Evidence) -> tuple[Floats, Scores]:
+        """Return the chances by [cluster, owner], and the owners' scores."""
+        thetas = map(math.log, self.phis.tolist())
+        logs, errors = np.stack(list(map(evidence.logs, self.orders, thetas)), axis=1)
+        chances, totals = memberships(logs, self.shares)
+        return chances, Scores(totals, np.sqrt(((chances * errors) ** 2).sum(axis=0)))
+
+    def __repr__(self) -> str:
+        lines = [f"<{type(self).__name__} of {len(self.items):,} items"]
+        for share, phi, reference in zip(self.shares, self.phis, self.references, strict=True):
+            more = " > ..." * (len(reference) > 6)
+            lines.append(f"{share:6.1%}  phi {phi:.3f}  {' > '.join(reference[:6])}{more}")
+        return "\n".join(lines) + ">"
+
+
+def matched(rankings: Rankings, items: tuple[str, ...], lists: Lists) -> Rankings:
+    """Number the picks as `items`, refusing others. `lists` applies if the rankings do not say."""
+    numbers = {label: number for number, label in enumerate(items)}
+    picks = np.array([numbers.get(label, -1) for label in rankings.items], np.int32)[rankings.picks]
+    if (picks < 0).any():
+        names = [rankings.items[item] for item in np.unique(rankings.picks[picks < 0])]
+        raise InputError(f"The lists name items that the fit does not have: {name_some(names)}.")
+    return replace(rankings, items=items, picks=picks, lists=rankings.lists or lists, attributes={})

@@ -1,0 +1,178 @@
+"""Where the climbs start, how many there are, and what can be claimed of the best."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from inference.arrays import Floats, Ints
+from inference.mallows.ascent import Effort, Summit, climb
+from inference.mallows.evidence import Evidence
+from inference.mallows.kemeny import consensus
+from inference.mallows.moves import places_of, settle
+
+Reach = Literal["proven", "moves", "swaps", "pairs"]
+"""The reference is the best of all; no move of one item improves it; no swap of two neighbours
+does; or it is the best for the pairs within the posets, which were too costly to search with."""
+
+SOLVER_ROUNDS = 12
+PATIENCE = 900.0
+"""Unless it is to be thorough, a search that would take the solvers more seconds uses pairs."""
+
+_MOST_STARTS = 48
+_NANOSECONDS_FOR_STARTS = 4e7
+_FIRST_THETA = math.log(0.6)
+_FINALISTS = 2
+
+
+class Found(NamedTuple):
+    summit: Summit
+    evidence: Evidence
+    """What was climbed: the true likelihood, unless `reach` is "pairs"."""
+    reach: Reach
+    starts: int
+    agreeing: int
+    """How many starts ended at the best result."""
+
+
+def count_starts(cost: float, clusters: int, closed: bool) -> int:
+    """Small problems get many starts, for they cost nothing. Mixtures need more."""
+    fewest = (8 if closed else 3) * min(clusters, 2)
+    return min(max(int(_NANOSECONDS_FOR_STARTS * clusters / cost), fewest), _MOST_STARTS)
+
+
+def search(
+    evidence: Evidence, clusters: int, starts: int | None, thorough: bool, rng: Generator
+) -> Found:
+    rough = evidence.as_pairs()
+    wins = rough.wins(evidence.people.counts.astype(np.float64))
+    ratings = _ratings(wins, rough)
+    if clusters == 1 and evidence.only_layers and (found := _proven(evidence, wins, ratings)):
+        return found
+    quick = evidence.as_pairs(keep_lattices=True)
+    count = starts or count_starts(quick.cost, clusters, quick.closed)
+    orders = [_start(rough, ratings, clusters, number, rng) for number in range(count)]
+    points = [_Point(each, [_FIRST_THETA] * clusters) for each in orders]
+    if not quick.closed:  # the stand-in takes half of them most of the way, at little cost
+        more = range(count, count_starts(rough.cost, clusters, True))
+        extra = [_start(rough, ratings, clusters, number, rng) for number in more]
+        scouts = points + [_Point(each, [_FIRST_THETA] * clusters) for each in extra]
+        leaders = _distinct(_climbs(rough, scouts, 0.02, 0.1))[: (count + 1) // 2]
+        points = [*map(_point_of, leaders), *points][:count]
+    summits = _climbs(quick, points, 0.1, 0.3 if evidence.solved else 0.85)
+    best = _finish(quick, summits)
+    agreeing = sum(_alike(summit, best) for summit in summits)
+    found = Found(best, quick, "moves", count, max(agreeing, 1))
+    return _with_solvers(evidence, found, thorough) if evidence.solved else found
+
+
+class _Point(NamedTuple):
+    orders: list[Ints]
+    thetas: list[float]
+    shares: Floats | None = None
+
+
+def _point_of(summit: Summit) -> _Point:
+    orders, thetas, _ = zip(*summit.components, strict=True)
+    return _Point(list(orders), list(thetas), summit.shares)
+
+
+def _climb_from(evidence: Evidence, point: _Point, effort: Effort) -> Summit:
+    components = list(map(evidence.component, point.orders, point.thetas))
+    equal = np.full(len(components), 1 / len(components))
+    return climb(evidence, components, equal if point.shares is None else point.shares, effort)
+
+
+def _climbs(evidence: Evidence, points: list[_Point], first: float, last: float) -> list[Summit]:
+    """Climb most of the way from each point, and return the summits from the highest."""
+    several = len(points[0].orders) > 1
+    effort = Effort(60, 1e-3 + 1e-5 * evidence.people.counts.sum() * several)
+    summits = []
+    for number, point in enumerate(points):
+        done = first + (last - first) * number / len(points)
+        evidence.work.enter(done, f"Searching from start {number + 1} of {len(points)}")
+        summit = _climb_from(evidence, point, effort)
+        light = [each._replace(measure=np.zeros(0)) for each in summit.components]
+        summits.append(summit._replace(components=light))
+    return sorted(summits, key=lambda summit: -summit.log_likelihood)
+
+
+def _finish(evidence: Evidence, summits: list[Summit]) -> Summit:
+    several = len(summits[0].components) > 1
+    effort = Effort(2000, 1e-8 + several * (1e-6 + 1e-9 * evidence.people.counts.sum()), True)
+    near = [each for each in summits if several or _alike(each, summits[0], 0.01)]
+    finalists = map(_point_of, _distinct(near)[:_FINALISTS])
+    ends = [_climb_from(evidence, point, effort) for point in finalists]
+    return max(ends, key=lambda summit: summit.log_likelihood)
+
+
+def _references(summit: Summit) -> tuple[bytes, ...]:
+    return tuple(sorted(each.order.tobytes() for each in summit.components))
+
+
+def _alike(summit: Summit, best: Summit, slack: float = 0.01) -> bool:
+    same = _references(summit) == _references(best)
+    return same or summit.log_likelihood > best.log_likelihood - slack
+
+
+def _distinct(summits: list[Summit]) -> list[Summit]:
+    firsts: dict[tuple[bytes, ...], Summit] = {}
+    for summit in summits:
+        firsts.setdefault(_references(summit), summit)
+    return list(firsts.values())
+
+
+def _proven(evidence: Evidence, wins: Floats, ratings: Floats) -> Found | None:
+    evidence.work.enter(0.05, "Finding the consensus")
+    terrain = evidence.terrain(-1.0, evidence.people.counts.astype(np.float64))
+    order = settle(terrain, np.argsort(-ratings, kind="stable"), evidence.work)
+    order, proven = consensus(wins, order, evidence.work)
+    if not proven:
+        return None
+    summit = _climb_from(evidence, _Point([order], [_FIRST_THETA]), Effort(200, 1e-9))
+    return Found(summit, evidence, "proven", 1, 1)
+
+
+def _with_solvers(evidence: Evidence, found: Found, thorough: bool) -> Found:
+    assert evidence.solved
+    order, theta, _ = found.summit.components[0]
+    a_round = evidence.solved.forecast(places_of(order), theta)[1] * len(found.summit.shares)
+    if SOLVER_ROUNDS * a_round > PATIENCE and not thorough:
+        return found._replace(reach="pairs")
+    evidence.work.enter(0.4, "Trying swaps with the poset solvers")
+    effort = Effort(5 * SOLVER_ROUNDS, 1e-4 if len(found.summit.shares) == 1 else 1e-2)
+    summit = _climb_from(evidence, _point_of(found.summit), effort)
+    return found._replace(summit=summit, evidence=evidence, reach="swaps")
+
+
+def _ratings(wins: Floats, evidence: Evidence) -> Floats:
+    """Rate the items by least squares, so that a win over a strong rival counts for more."""
+    games, margins = wins + wins.T, wins.sum(axis=1) - wins.sum(axis=0)
+    ratings, played = np.zeros(len(wins)), games.sum(axis=1) + 1
+    for _ in range(1 if evidence.only_layers else 60):
+        ratings += 0.8 * ((margins + np.einsum("ij,j->i", games, ratings)) / played - ratings)
+        evidence.work.tick()
+    return ratings / (ratings.std() or 1)
+
+
+def _start(
+    rough: Evidence, ratings: Floats, clusters: int, number: int, rng: Generator
+) -> list[Ints]:
+    """One reference starts at the ratings, blurred. Each of several starts at one person's view."""
+    if clusters == 1:
+        noise = rng.normal(size=len(ratings)) * (0.2, 0.5, 1, 3)[number % 4] * (number > 0)
+        return [np.argsort(-ratings - noise, kind="stable")]
+    counts, orders = rough.people.counts, []
+    chances, nearest = counts.astype(np.float64), np.full(len(counts), -np.inf)
+    for _ in range(clusters):
+        person = np.zeros(len(counts))
+        person[rng.choice(len(counts), p=chances / chances.sum())] = 1
+        wins = rough.wins(person)
+        own = wins.sum(axis=1) - wins.sum(axis=0)
+        view = own / (own.std() or 1) + 0.1 * ratings + 0.2 * rng.normal(size=len(own))
+        orders.append(np.argsort(-view, kind="stable"))
+        # The next is drawn from those whom the clusters so far suit worst.
+        nearest = np.maximum(nearest, rough.component(orders[-1], _FIRST_THETA).measure[1] * -1)
+        chances = counts * (nearest.max() - nearest + 1e-3)
+    return orders
