@@ -1,5 +1,6 @@
 """How sure a fit is: of phi, and of each item's place."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,19 @@ def phi_intervals(summit: Summit, counts: Ints, robust: bool) -> Floats:
     flat = np.exp(thetas) < _TINY_PHI
     ends[flat] = np.column_stack([0 * falls, np.minimum(3 / falls, 1)])[flat]
     return np.asarray(ends)
+
+
+def beats_chance(evidence: Evidence, summit: Summit, firm: Firmness) -> bool:
+    """Tell whether the fit gains more over no agreement at all than choosing its references costs.
+
+    Some reference always fits random answers a little. This is a rough Bayes factor.
+    """
+    counts, size = evidence.people.counts, evidence.people.size
+    logs = [evidence.logs(order, theta)[0] for order, theta, _ in summit.components]
+    fitted = memberships(np.array(logs), summit.shares)[1]
+    gain = (fitted - evidence.logs(np.arange(size), 0.0)[0]) @ counts
+    costs = np.log(np.maximum(size * firm.chance, 1)).sum(axis=1)
+    return bool(gain > np.minimum(costs, math.lgamma(size + 1)).sum() + 1)
 
 
 def firmness(evidence: Evidence, summit: Summit, chances: Floats) -> Firmness:

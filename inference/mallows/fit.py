@@ -9,7 +9,7 @@ from inference.arrays import Floats, Indices
 from inference.compiled import clock
 from inference.errors import InputError
 from inference.mallows.ascent import MOST_THETA, memberships
-from inference.mallows.certainty import Firmness, firmness, phi_intervals
+from inference.mallows.certainty import Firmness, beats_chance, firmness, phi_intervals
 from inference.mallows.evidence import Evidence, check_size
 from inference.mallows.model import MallowsModel
 from inference.mallows.people import People, has_judges, head_counts, people_of
@@ -49,6 +49,8 @@ class MallowsFit(MallowsModel):
     starts: int
     agreeing_starts: int
     converged: bool
+    convincing: bool
+    """Whether people agree more than some reference would make random answers seem to."""
     seconds: float
 
     @property
@@ -59,6 +61,16 @@ class MallowsFit(MallowsModel):
     @property
     def verdict(self) -> Verdict:
         """What can be claimed of the references, in a sentence or two."""
+        found = self._search_verdict()
+        if self.convincing:
+            return found
+        warning = (
+            "Random answers could show as much agreement as these, so do not rely on the "
+            "reference ranking or on phi."
+        )
+        return Verdict(False, f"{warning} {found.sentence}")
+
+    def _search_verdict(self) -> Verdict:
         if self.search == "proven":
             return Verdict(True, "This consensus is the proven optimum: no ranking fits better.")
         starts = f"{self.agreeing_starts} of {self.starts} starts"
@@ -165,6 +177,8 @@ def _describe(rankings: Rankings, evidence: Evidence, found: Found, started: flo
         measured = np.array([each.measure[0] for each in summit.components])
         chances, logs = memberships(measured, summit.shares)
         errors = np.zeros(len(logs))
+    quick = evidence.as_pairs(keep_lattices=True)
+    firm = firmness(quick, summit, chances)
     persons = np.repeat(people.owners, head_counts(rankings))
     return MallowsFit(
         **vars(model),
@@ -172,7 +186,8 @@ def _describe(rankings: Rankings, evidence: Evidence, found: Found, started: flo
         stderr=math.hypot(*(errors * people.counts)[errors > 0]),
         estimated=int(people.counts[errors > 0].sum()),
         phi_intervals=phi_intervals(summit, people.counts, found.reach == "pairs"),
-        firmness=firmness(evidence.as_pairs(keep_lattices=True), summit, chances),
+        firmness=firm,
+        convincing=beats_chance(quick, summit, firm),
         assignments=chances.argmax(axis=0).astype(np.int32)[persons],
         certainty=chances.max(axis=0)[persons],
         judges=len(people.counts) * has_judges(rankings),

@@ -1,17 +1,16 @@
 """How long a Mallows fit will take, from a small sample of the preferences."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inference.mallows.fit import check_fit, closed_set
 from inference.mallows.lattices import NANOSECONDS_FOR_AN_EDGE, lattice_of
-from inference.mallows.people import Family, has_judges, people_of
+from inference.mallows.people import Family, has_judges, people_of, rows_of
 from inference.mallows.search import PATIENCE, SOLVER_ROUNDS, count_starts
 from inference.mallows.solved import Solved
-from inference.plackett_luce.table import gather
 from inference.rankings import Rankings
 
 _SAMPLE = 6
@@ -58,6 +57,8 @@ def mallows_forecast(
 
 def _sample(rankings: Rankings) -> tuple[list[Family], int]:
     """Return a few of the posets, each as a family of its own, and about how many there are."""
+    owners: NDArray[np.integer]
+    found: NDArray[np.integer]
     if rankings.judges is not None and has_judges(rankings):
         owners, found = rankings.judges, np.unique(rankings.judges)
     else:
@@ -67,16 +68,7 @@ def _sample(rankings: Rankings) -> tuple[list[Family], int]:
     if not len(found):
         return [], 0
     chosen = found[:: math.ceil(len(found) / _SAMPLE)]
-    rows = np.flatnonzero(np.isin(owners, chosen))
-    starts, cells = gather(rankings.starts, rows)
-    few = replace(
-        rankings,
-        starts=starts,
-        picks=rankings.picks[cells],
-        tied=rankings.tied[cells],
-        counts=rankings.counts[rows],
-        judges=None if rankings.judges is None else rankings.judges[rows],
-    )
+    few = rows_of(rankings, np.isin(owners, chosen))
     sample = [
         Family(family.owners[:1], family.edges, members[None])
         for family in people_of(few).families

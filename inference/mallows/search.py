@@ -16,7 +16,7 @@ Reach = Literal["proven", "moves", "swaps", "pairs"]
 """The reference is the best of all; no move of one item improves it; no swap of two neighbours
 does; or it is the best for the pairs within the posets, which were too costly to search with."""
 
-SOLVER_ROUNDS = 12
+SOLVER_ROUNDS = 5
 PATIENCE = 900.0
 """Unless it is to be thorough, a search that would take the solvers more seconds uses pairs."""
 
@@ -141,7 +141,7 @@ def _with_solvers(evidence: Evidence, found: Found, thorough: bool) -> Found:
     if SOLVER_ROUNDS * a_round > PATIENCE and not thorough:
         return found._replace(reach="pairs")
     evidence.work.enter(0.4, "Trying swaps with the poset solvers")
-    effort = Effort(5 * SOLVER_ROUNDS, 1e-4 if len(found.summit.shares) == 1 else 1e-2)
+    effort = Effort(12 * SOLVER_ROUNDS, 1e-4 if len(found.summit.shares) == 1 else 1e-2)
     summit = _climb_from(evidence, _point_of(found.summit), effort)
     return found._replace(summit=summit, evidence=evidence, reach="swaps")
 

@@ -14,7 +14,6 @@ from inference.posets import PosetProbability, poset_forecast, poset_probability
 _TIME_LIMIT = 5.0
 """An exact answer that takes longer gives way to an estimate."""
 _LAST_TIME_LIMIT = 120.0
-_CALL_SECONDS = 1.5e-4
 _SAMPLE = 6
 _STEP = 1e-3
 
@@ -84,7 +83,7 @@ class Solved:
         once = whole = 0.0
         for family, members in sample:
             edges = places[members][family.edges].tolist()
-            seconds = _CALL_SECONDS + self._seconds(edges, theta)
+            seconds = self._seconds(edges, theta)
             once += seconds
             whole += seconds * (6 + min(2 * len(members), self._size - 1))
         return once * len(posets) / len(sample), whole * len(posets) / len(sample)

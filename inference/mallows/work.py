@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from inference.arrays import Floats, Ints
+from inference.arrays import Ints
 from inference.progress import Progress, silent
 from inference.resources import Pool, spare_memory
 
@@ -52,7 +52,7 @@ class Work:
         self.pool.__exit__(*error)
 
 
-def spans(costs: Ints | Floats, each: float) -> list[tuple[int, int]]:
+def spans(costs: Ints, each: float) -> list[tuple[int, int]]:
     """Cut a sequence into runs that cost about `each`."""
     batch = (np.cumsum(costs) - costs) // each
     bounds = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(costs)]

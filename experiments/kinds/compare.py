@@ -1,0 +1,120 @@
+"""Comparing models on held-out people, as a kind of run."""
+
+from pydantic import Field
+
+from experiments.display import Chart, Column, Table
+from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
+from experiments.kinds.mallows import long_wait
+from inference import compare_models, mallows_forecast
+from inference.errors import InputError
+from inference.questions.comparison import candidates_for, parse_models
+
+
+class CompareParams(BaseParams):
+    models: list[str] = Field(
+        default=[],
+        description="One on each line, from plackett-luce, nonparametric, groups, mixture and "
+        "mallows; “groups 3” and “mallows 3” fix the number of clusters. By default, those "
+        "that suit the data.",
+    )
+
+
+class Compare(Kind[CompareParams]):
+    name = "compare"
+    title = "Compare models"
+    summary = "See which model best predicts the preferences of people that it has not seen."
+    order = 45
+    takes_dataset = True
+    fits_model = False
+    function = "compare_models"
+    measures = {"best_score": "Best held-out score"}
+    Params = CompareParams
+
+    def check(self, params: CompareParams) -> None:
+        parse_models(params.models)
+
+    def forecast(self, params: CompareParams, job: Job) -> str:
+        candidates = candidates_for(job.rankings, params.models)
+        counts = [each.clusters or 1 for each in candidates if each.model == "mallows"]
+        try:
+            seconds = sum(mallows_forecast(job.rankings, clusters=n).seconds for n in counts)
+        except InputError:  # the run leaves that model out, and says why
+            seconds = 0
+        wait = long_wait(seconds)
+        return f"Comparing: {', '.join(map(str, candidates))}." + (
+            wait and f" The Mallows models alone will take {wait}."
+        )
+
+    def compute(self, params: CompareParams, job: Job) -> Outcome:
+        if job.test:
+            raise InputError("A comparison holds out its own lists, so it takes no test file.")
+        options = params.model_dump(exclude={"threads"})
+        comparison = compare_models(
+            job.rankings, **options, threads=job.threads, progress=job.progress
+        )
+        standings = [
+            each._asdict() | {"clearly_worse": each.clearly_worse} for each in comparison.standings
+        ]
+        best = {"best": standings[0]["model"], "best_score": standings[0]["score"]}
+        return Outcome(comparison._asdict() | {"standings": standings} | best)
+
+    def headline(self, result: Result) -> str:
+        close = [each["model"] for each in result["standings"][1:] if not each["clearly_worse"]]
+        if close:
+            return f"{result['best']} predicts best, but not clearly better than {', '.join(close)}"
+        return f"{result['best']} predicts clearly best"
+
+    def tables(self, outcome: Outcome) -> list[Table]:
+        result = outcome.result
+        columns = [
+            Column("Model"),
+            Column("Clusters", "d"),
+            Column("Held-out score", ".4f", "The mean log probability; higher is better"),
+            Column("Difference", ".4f", "From the best model"),
+            Column("Standard error", ".4f", "Of the difference"),
+            Column("Verdict"),
+            Column("Seconds", ".2f"),
+        ]
+        numbers = ("model", "clusters", "score", "difference", "stderr")
+        rows = [
+            [*(each[key] for key in numbers), _verdict(each, not place), each["seconds"]]
+            for place, each in enumerate(result["standings"])
+        ]
+        caption = (
+            f"Every model was fitted to the same {result['fitted']:,} {result['unit']}, and scored "
+            f"on the same {result['held_out']:,} others. Clearly worse means by more than two "
+            "standard errors."
+        )
+        if result["unit"] == "judges":
+            caption += " Each is scored on a judge's comparisons together, as one poset."
+        left_out, reasons = list(result["left_out"].items()), [Column("Model"), Column("Reason")]
+        return [
+            Table("standings", "Held-out scores", columns, rows, caption),
+            *[Table("left-out", "Left out", reasons, left_out)] * bool(left_out),
+        ]
+
+    def charts(self, outcome: Outcome) -> list[Chart]:
+        standings = outcome.result["standings"]
+        points = {
+            "mode": "markers",
+            "y": [each["model"] for each in standings],
+            "x": [each["difference"] for each in standings],
+            "error_x": {"array": [2 * each["stderr"] for each in standings]},
+            "marker": {"size": 10},
+            "hovertemplate": "%{y}: %{x:.4f}<extra></extra>",
+        }
+        layout = {
+            "xaxis": {"title": {"text": "Held-out score, less that of the best model"}},
+            "yaxis": {"autorange": "reversed", "type": "category"},
+            "height": max(240, 90 + 36 * len(standings)),
+        }
+        caption = "With two standard errors each way. A line that reaches 0 is as good as the best."
+        return [Chart("differences", "Behind the best", [points], layout, caption, wide=True)]
+
+
+def _verdict(standing: Result, best: bool) -> str:
+    word = "best" if best else "clearly worse" if standing["clearly_worse"] else "about as good"
+    return word + " (estimate)" * (not standing["exact"])
+
+
+kind = Compare()

@@ -1,0 +1,179 @@
+"""The probability of a poset under a fitted model, overall and in each cluster."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from inference.arrays import Floats, Ints
+from inference.compiled import clock
+from inference.errors import InputError
+from inference.mallows.model import MallowsModel
+from inference.mallows.work import Work
+from inference.plackett_luce.draws import Draws
+from inference.plackett_luce.fits import interval_around
+from inference.plackett_luce.jobs import generators
+from inference.posets import Poset, format_log, poset_probability
+from inference.posets.problem import PosetLike, number_covers
+from inference.progress import Progress, portion, silent
+from inference.questions.models import Fitted, WeightsModel, as_model, numbers_of, thinned
+from inference.questions.race import Race, check_error
+from inference.questions.tally import Tally, tally
+from inference.rankings import Rankings
+
+_STEPS = 3e9
+_FEWEST_DRAWS = 40
+
+
+@dataclass(frozen=True)
+class Chance:
+    """The probability that one person's whole ranking keeps a poset."""
+
+    log_probability: float | None
+    """The natural log; None when the probability is 0."""
+    stderr: float = 0.0
+    """Of the log, from estimating a poset that is too wide; 0 when exact."""
+    interval: tuple[float, float] | None = None
+    """The 95% posterior interval of the probability, where the fit has draws."""
+    share: float = 1.0
+    """The part of the population that it is about."""
+
+    @property
+    def probability(self) -> float:
+        return 0.0 if self.log_probability is None else math.exp(self.log_probability)
+
+    @property
+    def exact(self) -> bool:
+        return not self.stderr
+
+    @property
+    def text(self) -> str:
+        ends = " (95% interval {:.3g} to {:.3g})".format(*self.interval) if self.interval else ""
+        return "about " * (not self.exact) + format_log(self.log_probability, 4) + ends
+
+
+class Answer(NamedTuple):
+    overall: Chance
+    clusters: list[Chance]
+    """In the fit's order; empty for a model with one cluster."""
+    data: Tally | None
+    seconds: float
+
+
+def ask(
+    fit: Fitted,
+    poset: PosetLike,
+    rankings: Rankings | None = None,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Answer:
+    """Return how likely a person's ranking is to keep every relation of `poset`.
+
+    `poset` is a `Poset`, lines of `a > b > c`, or pairs `(a, b)`. With `rankings`, also count the
+    lists that agree, disagree and leave it undecided.
+    """
+    started, model = clock(), as_model(fit)
+    (rng,) = generators(seed, "ask", 1)
+    labels, covers = related_items(poset)
+    numbers = numbers_of(labels, model.items)
+    with Work(threads, progress) as work:
+        work.enter(0, "Adding up the rankings that keep the poset")
+        if isinstance(model, MallowsModel):
+            step = portion(progress, 0, 0.9)
+            clusters = mallows_chances(model, numbers[covers], seed, threads, step)
+            overall = _mixed(clusters)
+        else:
+            overall, clusters = _Weigher(numbers, covers, work, rng).chances(model)
+        work.enter(0.9, "Counting the lists")
+        data = tally(rankings, labels, covers, work) if rankings else None
+    return Answer(overall, clusters if len(clusters) > 1 else [], data, clock() - started)
+
+
+def related_items(poset: PosetLike) -> tuple[tuple[str, ...], Ints]:
+    """Return a poset's items, and its covers as places among them."""
+    given = poset if isinstance(poset, Poset | str) else list(poset)
+    items, covers = number_covers(given, None) if given else ((), np.zeros((0, 2), np.int64))
+    if not len(covers):
+        raise InputError("The poset has no relations. Give at least one, as in: a > b")
+    return tuple(map(str, items)), covers
+
+
+def mallows_chances(
+    model: MallowsModel, edges: Ints, seed: int, threads: int | None, progress: Progress
+) -> list[Chance]:
+    """Return each cluster's chance of relations between item numbers."""
+    chances, count = [], len(model.shares)
+    for cluster, order in enumerate(model.orders):
+        answer = poset_probability(
+            np.argsort(order)[edges].tolist(),
+            len(order),
+            phi=float(model.phis[cluster]),
+            seed=seed + cluster,
+            threads=threads,
+            progress=portion(progress, cluster / count, (cluster + 1) / count),
+        )
+        share = float(model.shares[cluster])
+        chances.append(Chance(answer.log_probability, answer.stderr, share=share))
+    return chances
+
+
+def _mixed(clusters: list[Chance]) -> Chance:
+    logs = [-math.inf if c.log_probability is None else c.log_probability for c in clusters]
+    errors, shares = np.array([(each.stderr, each.share) for each in clusters]).T
+    return _average(np.array(logs), errors, shares)
+
+
+def _average(logs: Floats, errors: Floats, shares: Floats) -> Chance:
+    largest = logs[shares > 0].max()
+    if largest == -math.inf:
+        return Chance(None)
+    parts = shares * np.exp(np.minimum(logs - largest, 0))
+    log = min(largest + math.log(parts.sum() / shares.sum()), 0.0)
+    return Chance(float(log), float(np.linalg.norm(parts * errors) / parts.sum()))
+
+
+def _with_interval(chance: Chance, draws: Floats) -> Chance:
+    lower, upper = interval_around(np.array(chance.probability), draws)
+    return replace(chance, interval=(float(lower), min(float(upper), 1.0)))
+
+
+class _Weigher:
+    """Puts one poset to the draws of a Plackett-Luce model."""
+
+    def __init__(self, numbers: Ints, covers: Ints, work: Work, rng: Generator) -> None:
+        self._numbers, self._rng = numbers, rng
+        self._race = Race(len(numbers), covers, work)
+
+    def _under(self, draws: Draws) -> tuple[Draws, Floats, Floats]:
+        """Return as many draws as there is time for, and the logs and errors of their clusters."""
+        each = self._race.steps * len(draws.shares) / len(draws)
+        draws = thinned(draws, max(int(_STEPS / each), _FEWEST_DRAWS))
+        return draws, *self._race.logs(draws.weights[:, self._numbers], self._rng)
+
+    def chances(self, model: WeightsModel) -> tuple[Chance, list[Chance]]:
+        draws, logs, errors = self._under(model.predictive)
+        overall = _average(logs, errors, draws.shares)
+        check_error(overall.stderr)
+        if model.posterior:
+            if model.posterior is not model.predictive:
+                draws, logs, _ = self._under(model.posterior)
+            totals = np.add.reduceat(draws.shares * np.exp(logs), draws.starts[:-1])
+            overall = _with_interval(overall, totals)
+        return overall, self._clusters(
+            model.clusters, model.cluster_draws
+        ) if model.clusters else []
+
+    def _clusters(self, reported: Draws, draws: Draws | None) -> list[Chance]:
+        _, logs, errors = self._under(reported)
+        chances = [
+            Chance(None if log == -math.inf else min(log, 0.0), error, share=share)
+            for log, error, share in np.column_stack([logs, errors, reported.shares]).tolist()
+        ]
+        if not draws:
+            return chances
+        by_cluster = np.exp(self._under(draws)[1]).reshape(-1, len(chances)).T
+        return list(map(_with_interval, chances, by_cluster))

@@ -1,0 +1,73 @@
+"""The two forms in which questions meet a fitted model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
+
+import numpy as np
+
+from inference.arrays import Floats, Ints
+from inference.errors import InputError
+from inference.mallows.model import MallowsModel
+from inference.plackett_luce.draws import Draws
+from inference.plackett_luce.fits import ClusterFit, Fit
+
+
+@dataclass(frozen=True, eq=False)
+class WeightsModel:
+    """What questions need of any Plackett-Luce fit."""
+
+    predictive: Draws
+    posterior: Draws | None = None
+    clusters: Draws | None = None
+    """The clusters that the fit reports, as one draw."""
+    cluster_draws: Draws | None = None
+    """Posterior draws of those clusters, in the same order."""
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self.predictive.items
+
+
+Model = MallowsModel | WeightsModel
+Fitted = Model | Fit | Draws
+
+
+def as_model(fit: Fitted) -> Model:
+    if isinstance(fit, Draws):
+        return WeightsModel(fit, *((fit, None) if len(fit) > 1 else (None, fit)))
+    if isinstance(fit, ClusterFit):
+        clusters = reported_clusters(fit.predictive, fit.shares, fit.weights, fit.unseen_mass)
+        aligned = None if fit.posterior is fit.predictive else fit.posterior
+        return WeightsModel(fit.predictive, fit.posterior, clusters, aligned)
+    return WeightsModel(fit.predictive, fit.posterior) if isinstance(fit, Fit) else fit
+
+
+def reported_clusters(like: Draws, shares: Floats, weights: Floats, unseen: Floats) -> Draws:
+    """Return a fit's clusters as one draw over the same items as `like`."""
+    columns = np.column_stack([weights, unseen]) if like.has_unseen else weights
+    return Draws.of(like.items, like.lists, [(shares, columns)])
+
+
+def thinned(draws: Draws, most: int) -> Draws:
+    """Keep about `most` draws, evenly spaced."""
+    if len(draws) <= most:
+        return draws
+    return Draws.of(draws.items, draws.lists, islice(draws, 0, None, -(-len(draws) // most)))
+
+
+def numbers_of(labels: Iterable[object], items: tuple[str, ...]) -> Ints:
+    """Return the items' numbers, or say which label the fit does not have."""
+    numbers = {label: number for number, label in enumerate(items)}
+    wanted = list(map(str, labels))
+    for label in wanted:
+        if label not in numbers:
+            near = [item for item in items if label.casefold() in item.casefold()][:3]
+            near = near or get_close_matches(label, items, 3)
+            hint = "Did you mean" if near else "Its items include"
+            names = (" or " if near else ", ").join(f'"{item}"' for item in near or items[:5])
+            raise InputError(
+                f'The fit has no item "{label:.80}". {hint} {names}{"?" if near else "."}'
+            )
+    return np.array([numbers[label] for label in wanted], np.int64)
