@@ -163,9 +163,9 @@ class _Weigher:
                 draws, logs, _ = self._under(model.posterior)
             totals = np.add.reduceat(draws.shares * np.exp(logs), draws.starts[:-1])
             overall = _with_interval(overall, totals)
-        return overall, self._clusters(
-            model.clusters, model.cluster_draws
-        ) if model.clusters else []
+        if not model.clusters or len(model.clusters.shares) == 1:
+            return overall, []
+        return overall, self._clusters(model.clusters, model.cluster_draws)
 
     def _clusters(self, reported: Draws, draws: Draws | None) -> list[Chance]:
         _, logs, errors = self._under(reported)
