@@ -6,7 +6,7 @@ import numpy as np
 
 from experiments.kinds.base import Job, Outcome, Result
 from experiments.kinds.fitting import stored_draws
-from inference.mallows import MallowsModel
+from inference import Draws, MallowsModel
 from inference.questions.models import Model, WeightsModel, reported_clusters
 
 
@@ -23,7 +23,11 @@ def fitted_model(job: Job) -> Model:
         return WeightsModel(predictive, posterior)
     shares, unseen = (_column(result, name) for name in ("share", "unseen_mass"))
     reported = reported_clusters(predictive, shares, outcome.arrays["weights"], unseen)
-    return WeightsModel(predictive, posterior, reported, posterior if has_estimate else None)
+    names = [name for name in outcome.arrays if name.startswith("clusters_")]
+    own = {name.removeprefix("clusters_"): outcome.arrays[name] for name in names}
+    return WeightsModel(
+        predictive, posterior, reported, Draws.from_arrays(own) if own else posterior
+    )
 
 
 def _mallows(outcome: Outcome) -> MallowsModel:

@@ -9,7 +9,7 @@ import numpy as np
 
 from inference.arrays import Flags, Floats, Ints
 from inference.errors import InputError, TooBigError
-from inference.plackett_luce.holdout import _with_counts
+from inference.plackett_luce.holdout import with_counts
 from inference.plackett_luce.table import Table, gather, meaning, pack
 from inference.posets.graph import cover_edges
 from inference.rankings import Rankings
@@ -74,7 +74,7 @@ def head_counts(rankings: Rankings) -> Ints:
 
 
 def rows_of(rankings: Rankings, kept: Flags) -> Rankings:
-    return _with_counts(rankings, rankings.counts * kept)
+    return with_counts(rankings, rankings.counts * kept)
 
 
 def judges_answers(rankings: Rankings) -> Iterator[tuple[Ints, Ints]]:

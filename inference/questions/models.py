@@ -39,8 +39,7 @@ def as_model(fit: Fitted) -> Model:
         return WeightsModel(fit, *((fit, None) if len(fit) > 1 else (None, fit)))
     if isinstance(fit, ClusterFit):
         clusters = reported_clusters(fit.predictive, fit.shares, fit.weights, fit.unseen_mass)
-        aligned = None if fit.posterior is fit.predictive else fit.posterior
-        return WeightsModel(fit.predictive, fit.posterior, clusters, aligned)
+        return WeightsModel(fit.predictive, fit.posterior, clusters, fit.cluster_draws)
     return WeightsModel(fit.predictive, fit.posterior) if isinstance(fit, Fit) else fit
 
 

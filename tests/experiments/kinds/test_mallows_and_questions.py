@@ -18,7 +18,8 @@ from rankweb.cli import main
 
 ITEMS = ("<b>A</b>", *"BCDE")
 RANKINGS = replace(
-    inference.simulate_mixture([[40, 12, 4, 1, 1], [1, 1, 4, 12, 40]], 300, length=3)[0], items=ITEMS
+    inference.simulate_mixture([[40, 12, 4, 1, 1], [1, 1, 4, 12, 40]], 300, length=3)[0],
+    items=ITEMS,
 )
 FILE = "".join(preflib_pieces(RANKINGS))
 PAIRS = "judge,winner,loser\n1,a,b\n1,b,c\n1,c,a\n2,a,b\n2,a,c\n3,b,c\n"
