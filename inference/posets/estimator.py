@@ -2,11 +2,12 @@
 
 A badly trained guide fails silently: its runs agree with each other and miss the mass. So an
 estimate counts only once a guide that was trained apart agrees with it, and none finds more.
-Under Mallows the guides take turns to sweep from the top and from the bottom.
+Guides are trained in pairs, one from each end of the ranking, so that they fail differently.
 """
 
 import math
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,22 @@ class Guide:
         if other.log == -math.inf:
             return math.inf if self.log > other.log else 0.0
         return (self.log - other.log) / math.hypot(min(self.stderr, 1), min(other.stderr, 1))
+
+
+class _Pair(NamedTuple):
+    """Two guides that agree, the more precise first."""
+
+    best: Guide
+    witness: Guide
+
+    @property
+    def doubt(self) -> float:
+        """Above 1, the witness is too rough to vouch for the precision that `best` claims."""
+        return self.witness.stderr / max(3 * self.best.stderr, 5 * GOAL)
+
+    @property
+    def stderr(self) -> float:
+        return self.witness.stderr / 3 if self.doubt > 1 else self.best.stderr
 
 
 class Estimate(NamedTuple):
@@ -122,34 +139,34 @@ class Estimator:
         for whole in finish([self.sweep.whole(self._width)], self._budget, until, _STAGE):
             if whole:
                 return Estimate(whole.log, 0.0, Guide(self.sweep, self._width, [whole.log]))
-        best = None
+        pair = None
         while clock() < until:
-            if best is None:
+            if pair is None or (refine and pair.doubt > 3):
                 self._add_guides(until)
-            elif refine and (best.stderr > GOAL or len(best.logs) < _LEAST_RUNS):
-                self._add_runs([best], until)
+            elif refine and pair.doubt > 1:
+                self._add_runs([pair.witness], until)
+            elif refine and (pair.best.stderr > GOAL or len(pair.best.logs) < _LEAST_RUNS):
+                self._add_runs([pair.best], until)
             else:
                 break
-            best = self._confirmed()
-        if best is None:
+            pair = self._confirmed()
+        if pair is None:
             raise TimeLimitError(
                 f"No exact method fits the limits, and no estimate could be confirmed within "
                 f"{self._budget.time_limit:g} s. A longer time limit may help."
             )
-        return Estimate(best.log, best.stderr, best)
+        return Estimate(pair.best.log, pair.stderr, pair.best)
 
-    def _confirmed(self) -> Guide | None:
+    def _confirmed(self) -> _Pair | None:
         guides = [guide for guide in self._guides if len(guide.logs) >= 4]
         sound = [
             guide
-            for guide in guides
+            for guide in sorted(guides, key=lambda guide: guide.stderr)
             if guide.stderr <= _LARGEST_ERROR
             and all(other.lead_over(guide) < 4 for other in guides)
         ]
-        for guide in sorted(sound, key=lambda guide: guide.stderr):
-            if any(abs(guide.lead_over(other)) < 3 for other in sound if other is not guide):
-                return guide
-        return None
+        pairs = (_Pair(*pair) for pair in combinations(sound, 2))
+        return next((pair for pair in pairs if abs(pair.best.lead_over(pair.witness)) < 3), None)
 
     def _add_guides(self, until: float) -> None:
         """Train two more. Each later pair warms up more slowly, and is wider if there is room."""
@@ -169,8 +186,8 @@ class Estimator:
             key=lambda guide: 2 * min(guide.stderr, 1) - guide.log,
         )[:_KEPT_GUIDES]
 
-    def _train(self, heats: list[float], mirrored: bool) -> Job[Guide]:
-        sweep = SparseSweep(self._knot, self._model, mirrored and self._model.mallows)
+    def _train(self, heats: list[float], upward: bool) -> Job[Guide]:
+        sweep = SparseSweep(self._knot, self._model, upward)
         training = sweep.train(heats, max(self._width // 2, _NARROWEST), self._rng.spawn(1)[0])
         return _then(training, Guide(sweep, self._width))
 

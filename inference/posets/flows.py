@@ -36,12 +36,12 @@ def trace(
             chosen = _draw(picks[:, 2], shares, walkers, rng)
             walkers, rankings[:, step] = picks[chosen, 0], picks[chosen, 1]
         yield
+    if sweep.upward:
+        marginals = np.stack([marginals[0].T, marginals[1, :, ::-1]])
+        rankings = rankings[:, ::-1].copy()
     for items in sweep.runs:
         _unchain(items, model, marginals, rankings, rng)
         yield
-    if sweep.mirrored:
-        pairwise, ranks = marginals[:, ::-1, ::-1]
-        marginals, rankings = np.stack([pairwise.T, ranks]), size - 1 - rankings[:, ::-1]
     return Flows(run.log, marginals, rankings)
 
 

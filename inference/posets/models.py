@@ -120,11 +120,14 @@ def log_factorials(size: int, phi: float) -> Floats:
 
 
 @kernel
-def log_pick_chances(size: int, model: Model) -> Floats:
-    """Return at `[x, r]` the log weight of picking x while r items before it are left."""
+def log_pick_chances(size: int, model: Model, upward: bool) -> Floats:
+    """Return at `[x, r]` the log weight of picking x while r items before it are left.
+
+    Picking from the top, x was inserted above just those r; picking `upward`, under them.
+    """
     chances, row = np.zeros((size, size)), np.zeros(size)
     for item in range(size):
         fill_chances(row, model, item, flag(True))
         for left in range(size):
-            chances[item, left] = row[item - left] if left <= item else -np.inf
+            chances[item, left] = row[left if upward else item - left] if left <= item else -np.inf
     return chances

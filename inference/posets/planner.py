@@ -120,7 +120,7 @@ def _candidates(knot: Knot, model: Model, method: str) -> list[Method]:
         if model.mallows:
             found += PickSweep(knot, model), PickSweep(knot.mirrored(), model)
         else:
-            found.append(PlainSweep(knot, model))
+            found += PlainSweep(knot, model, False), PlainSweep(knot, model, True)
     if method in (*AUTOMATIC, "rimdp"):
         found.append(Rimdp(knot, model))
     return found

@@ -21,7 +21,7 @@ from inference.resources import Pool
 _PLANNING_SHARE = 0.4
 _FORECAST_SLACK = 1.1
 _FORCED_SLACK = 3.0
-_LAST_RESORT_SHARE = 0.15
+_LAST_RESORT_SHARE = 0.2
 _ESTIMATE_SHARE = 0.97
 _HEAVY_KNOT = 20
 
@@ -145,9 +145,11 @@ def _solve_knot(
         if method != "auto":
             raise budget.out_of_time(f"The {method} method") from None
     seconds = share * budget.time_limit
-    estimator = Estimator(knot, model, budget, seconds, np.random.default_rng(seed))
     until = max(until - (1 - _ESTIMATE_SHARE) * seconds, clock() + _LAST_RESORT_SHARE * seconds)
-    log, stderr, _ = estimator.estimate(until)
+    seconds = min(seconds, 2 * (until - clock()))
+    log, stderr, _ = Estimator(knot, model, budget, seconds, np.random.default_rng(seed)).estimate(
+        until
+    )
     if stderr:
         return _Part(log, stderr, "estimate")
     return _Part(log, 0.0, "sweep", count_knot(knot, log, None, budget) if model.uniform else None)

@@ -37,17 +37,16 @@ class Run(NamedTuple):
 
 
 class SparseSweep:
-    """One knot swept in one direction, with what has been learned about it."""
+    """One knot swept from the top or `upward`, with what has been learned about it."""
 
-    def __init__(self, knot: Knot, model: Model, mirrored: bool = False) -> None:
-        self.size, self.mirrored = knot.size, mirrored
-        knot = knot.mirrored() if mirrored else knot
+    def __init__(self, knot: Knot, model: Model, upward: bool = False) -> None:
+        self.size, self.upward = knot.size, upward
         # Under Mallows the order within a run of free items is independent of all else, so each
         # run becomes a chain, and the result is divided by the chance of that chain.
         self.runs = free_runs(knot) if model.mallows else []
         chains = np.array([pair for run in self.runs for pair in pairwise(run)], np.int64)
         edges = np.concatenate([knot.edges, chains.reshape(-1, 2)])
-        self.shape = Shape(*shape_of(self.size, edges, 0.0))
+        self.shape = Shape(*shape_of(self.size, edges[:, ::-1].copy() if upward else edges, 0.0))
         self._model = model
         self.odds = self._odds(1.0)
         factorials = log_factorials(self.size, model.phi)
@@ -114,7 +113,7 @@ class SparseSweep:
         return Run(self._log_total(layer), exact, layers)
 
     def _odds(self, heat: float) -> Floats:
-        return odds_of(heat * log_pick_chances(self.size, self._model))
+        return odds_of(heat * log_pick_chances(self.size, self._model, self.upward))
 
     def _first_layer(self) -> Layer:
         left = full_set(self.size)[None]

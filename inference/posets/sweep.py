@@ -89,13 +89,14 @@ def _batches(first: int, work: Ints, skipped: Flags, task_work: float) -> list[_
 class PlainSweep(PickSweep):
     """Under any other model no items are interchangeable, so each set holds one number."""
 
-    def __init__(self, knot: Knot, model: Model) -> None:
-        super().__init__(knot, model)
+    def __init__(self, knot: Knot, model: Model, upward: bool) -> None:
+        super().__init__(Knot(knot.size, knot.edges[:, ::-1].copy()) if upward else knot, model)
+        self._upward = upward
         self.memory = self._fixed_bytes = self._fixed_bytes + 8 * knot.size**2
 
     def solve(self, budget: Budget) -> float:
         nodes = int(self.graph.tally[NODES])
-        log_chances = log_pick_chances(self.knot.size, self.model)
+        log_chances = log_pick_chances(self.knot.size, self.model, self._upward)
         logs, items = np.empty(nodes), np.empty_like(self.shape.loose)
         meter = Meter(budget, nodes, _STAGE)
         for end in range(nodes, 0, -_SETS_BETWEEN_CHECKS):

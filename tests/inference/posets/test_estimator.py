@@ -28,10 +28,10 @@ def outcome(job):
         return stop.value
 
 
-@pytest.mark.parametrize("mirrored", [False, True])
-def test_even_an_untrained_narrow_sweep_is_unbiased(mirrored):
+@pytest.mark.parametrize("upward", [False, True])
+def test_even_an_untrained_narrow_sweep_is_unbiased(upward):
     edges, rng = [(6, 0), (2, 5)], np.random.default_rng(1)
-    sweep = SparseSweep(Knot(7, np.array(edges)), Model(0.7), mirrored)
+    sweep = SparseSweep(Knot(7, np.array(edges)), Model(0.7), upward)
     logs = np.array([outcome(sweep.run(2, rng)).log for _ in range(4000)])
     ratios = np.exp(logs - oracle.log_probability(7, edges, phi=0.7))
     assert abs(ratios.mean() - 1) < 3.5 * ratios.std() / math.sqrt(len(ratios)) < 0.1
