@@ -78,7 +78,9 @@ class _Pair(NamedTuple):
 
     @property
     def stderr(self) -> float:
-        return self.witness.stderr / 3 if self.doubt > 1 else self.best.stderr
+        if self.doubt <= 1:
+            return self.best.stderr
+        return self.witness.stderr * min(self.doubt / 3, 1)
 
 
 class Estimate(NamedTuple):

@@ -97,6 +97,15 @@ def test_a_guide_that_silently_misses_the_mass_is_overruled(monkeypatch):
     assert abs(rough.log_probability - exact.log_probability) < 4 * rough.stderr
 
 
+def test_a_rough_witness_widens_the_interval():
+    def guide(spread):
+        return estimator.Guide(None, 1, [-spread, spread] * 4)
+
+    precise, similar, rough = guide(0.001), guide(0.002), guide(0.2)
+    assert estimator._Pair(precise, similar).stderr == precise.stderr
+    assert estimator._Pair(precise, rough).stderr == rough.stderr
+
+
 def test_no_number_is_given_when_no_two_guides_agree(monkeypatch):
     mislead(monkeypatch, lambda guide: 5 * guide)
     with pytest.raises(TimeLimitError, match="no estimate could be confirmed"):
