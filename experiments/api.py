@@ -6,11 +6,12 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
+from ninja.parser import Parser
 from ninja.renderers import BaseRenderer
 from ninja.security import django_auth
 
 from experiments.accounts.access import BearerToken
-from experiments.schemas import explain, to_json
+from experiments.schemas import explain, from_json, to_json
 from inference.errors import InputError
 
 
@@ -21,12 +22,18 @@ class _Renderer(BaseRenderer):
         return to_json(data)
 
 
+class _Parser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return from_json(request.body)
+
+
 api = NinjaAPI(
     title="rankweb",
     version=version("rankweb"),
     description='Every error is `{"error": "..."}` with a 4xx status.',
     urls_namespace="api",
     auth=[BearerToken(), django_auth],
+    parser=_Parser(),
     renderer=_Renderer(),
 )
 api.add_router("/datasets", "experiments.datasets.api.router")

@@ -51,6 +51,9 @@ def restore(path: Path) -> None:
 def _check_is_backup(path: Path) -> None:
     try:
         history = MigrationLoader(connections[_FILE])
+        with connections[_FILE].cursor() as cursor:
+            if (verdict := cursor.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+                raise DatabaseError(verdict.splitlines()[-1])
     except DatabaseError as error:
         raise InputError(f"{path} is not a backup, or is damaged: {error}.") from None
     ours = {key for key in history.applied_migrations if key[0] == "experiments"}

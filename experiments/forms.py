@@ -1,14 +1,15 @@
 """Forms made from parameter schemas, and how every form looks."""
 
-import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
 from pydantic import BaseModel
 
-from experiments.schemas import Setting, settings_of, to_json
+from experiments.schemas import Setting, from_json, settings_of, to_json
+from inference.errors import InputError
 
 
 class Field(forms.BoundField):
@@ -38,10 +39,8 @@ class ValueField(forms.CharField):
             return None
         text = re.sub(r"(?<!\d)\.(?=\d)", "0.", text)  # JSON has no .5
         for spelling in (text, f"[{text}]"):
-            try:
-                return json.loads(spelling)
-            except (ValueError, RecursionError):
-                continue
+            with suppress(InputError):
+                return from_json(spelling)
         raise forms.ValidationError("Type a number, or numbers separated by commas.")
 
     def prepare_value(self, value: Any) -> Any:

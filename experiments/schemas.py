@@ -1,17 +1,19 @@
 """Typed parameter schemas: checking them, listing their settings, and JSON."""
 
+import re
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import pydantic_core
-from pydantic import AfterValidator, BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from inference.errors import InputError
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
+Id = Annotated[int, Field(ge=1, lt=2**63)]
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
 """Text that is bound for a query or a column: Postgres refuses the null character."""
 
@@ -115,6 +117,19 @@ def explain(errors: list[Any]) -> str:
         text = "There is no such setting" if unknown else error["msg"].removeprefix("Value error, ")
         sentences.setdefault(field, f"{field}: {text}" if field else text)
     return " ".join(text if text[-1] in ".?" else f"{text}." for text in sentences.values())
+
+
+def from_json(text: str | bytes) -> Any:
+    """Read JSON that can be written again: not nested without end, and all of it Unicode."""
+    try:
+        return pydantic_core.from_json(text)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"This is not valid JSON: {error}.") from None
+
+
+def as_id(text: Any) -> int | None:
+    """Return the id that an address or a form gives, if it is one."""
+    return int(text) if re.fullmatch("[0-9]{1,18}", str(text)) else None
 
 
 def to_json(value: Any) -> str:

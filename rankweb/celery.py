@@ -14,6 +14,7 @@ app.conf.update(
     task_publish_retry=False,  # a lost message only delays a run until the next sweep
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_lost_wait=1,
@@ -24,7 +25,9 @@ app.conf.update(
 )
 if settings.BROKER_URL:
     app.conf["broker_url"] = settings.BROKER_URL
-    app.conf.broker_transport_options = {"max_retries": 0, "socket_connect_timeout": 2}
+    # Redis reads the first two and RabbitMQ the others. By default a silent broker hangs a launch.
+    timeouts = ("socket_connect_timeout", "socket_timeout", "read_timeout", "write_timeout")
+    app.conf.broker_transport_options = dict.fromkeys(timeouts, 3) | {"max_retries": 0}
 else:
     app.conf["broker_url"] = "store://localhost"
     app.conf.broker_transport = "experiments.running.broker:Transport"

@@ -7,7 +7,7 @@ import threading
 import warnings
 
 import django
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
 from rankweb.celery import app
 
@@ -28,6 +28,7 @@ def main(name: str, cores: str) -> None:
     os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
     # It concerns pickled messages, and names an option that `rankweb worker` does not have.
     warnings.simplefilter("ignore", SecurityWarning)
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)  # on a setting that we do set
     app.Worker(
         hostname=name,
         concurrency=int(cores),

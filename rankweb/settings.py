@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from rankweb.home import embedded_store, secret_key
 
@@ -33,6 +34,8 @@ _database: dict[str, Any] = (
     if env.str("DATABASE_URL", "")
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": embedded_store()}
 )
+if not _database.get("ENGINE", "").endswith(("sqlite3", "postgresql")):
+    raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.")
 if _database["ENGINE"].endswith("sqlite3"):
     # Only all three together keep concurrent writers clear of "database is locked".
     _database["OPTIONS"] = {

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 import click
 import django
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 
 from rankweb.home import home
 
@@ -20,7 +21,9 @@ def _connect() -> None:
     try:
         django.setup()
         connection.ensure_connection()
-    except (OSError, OperationalError) as error:
+    except (ImproperlyConfigured, ValueError) as error:
+        raise click.ClickException(f"A setting in the environment is wrong: {error}") from None
+    except (OSError, DatabaseError) as error:
         raise click.ClickException(f"The store cannot be opened: {error}") from None
     import rankweb.celery  # noqa: F401  (tasks are sent through this application)
 

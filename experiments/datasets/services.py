@@ -113,6 +113,9 @@ def import_dataset(dataset: Dataset) -> None:
     except Question as question:  # the file stays, so that the answer needs no second upload
         unread.update(error=str(question), report={"asks": question_data(question)})
         return
+    except InputError:  # a damaged file is not kept
+        dataset.blobs.filter(dataset__ready=False).delete()
+        raise
     try:
         reading = with_item_file(reading, stored_item_file(dataset))
     except ItemFileError as error:

@@ -52,7 +52,7 @@ class PosetForm(EntryForm):
     class Meta:
         model = Poset
         fields = ["name", "description", "tags"]
-        widgets = {"description": forms.Textarea({"rows": 2})}
+        widgets = {"description": forms.Textarea({"rows": 2}), "tags": forms.TextInput}
 
     def show(self) -> str:
         return format_poset(self.instance.order)

@@ -1,6 +1,5 @@
 """Adding and exporting posets in bulk, and what can be said of one before it is solved."""
 
-import json
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
@@ -15,7 +14,7 @@ from experiments.library.recipes import RecipeParams
 from experiments.library.schemas import PosetIn
 from experiments.models import Poset, ReferenceRanking
 from experiments.models.base import one_line, tidy_tags
-from experiments.schemas import to_json, validated
+from experiments.schemas import from_json, to_json, validated
 from inference import posets
 from inference.errors import InputError
 from inference.formats import read_poset
@@ -45,10 +44,10 @@ def posets_in(files: Iterable["UploadedFile[bytes]"]) -> list[Poset]:
 
 def _from_line(line: str, where: str) -> Poset:
     try:
-        return _from_record({"id": one_line(where)} | json.loads(line))
+        return _from_record({"id": one_line(where)} | from_json(line))
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
-    except (ValueError, TypeError):
+    except TypeError:
         raise InputError(f"{where}: This is not a JSON object.") from None
 
 

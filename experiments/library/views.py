@@ -11,6 +11,7 @@ from experiments.library.services import outlook
 from experiments.models import Poset, ReferenceRanking
 from experiments.models.library import LibraryEntry
 from experiments.paging import from_address, requested_page
+from experiments.schemas import as_id
 from inference.errors import InputError
 from inference.posets import parse_poset
 
@@ -44,11 +45,10 @@ def editor(
 def preview(request: HttpRequest) -> HttpResponse:
     """The live half of the poset editor."""
     context: dict[str, Any] = {}
-    chosen = request.POST.get("reference", "")
     try:
         context["order"] = order = parse_poset(request.POST.get("text", ""))
         if order.relations:
-            reference = int(chosen) if chosen.isdecimal() else None
+            reference = as_id(request.POST.get("reference"))
             context["outlook"] = outlook(user_of(request), order, reference)
     except InputError as error:
         context["problem"] = str(error)

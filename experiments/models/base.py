@@ -1,9 +1,11 @@
 """What several models share."""
 
 import json
+import time
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from django.conf import settings
 from django.db import models
@@ -13,7 +15,10 @@ from django.utils import timezone
 
 from experiments.schemas import to_json
 
+Row = TypeVar("Row")
+
 NAME_LENGTH = 200
+_ROWS_AT_ONCE = 500
 TAGGED = models.Q(tags__gt="")
 
 if TYPE_CHECKING:
@@ -44,9 +49,19 @@ def one_line(text: str, length: int = NAME_LENGTH) -> str:
     return printable if len(printable) <= length else printable[: length - 1] + "…"
 
 
+def in_chunks(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    """Split a big write, pausing so that SQLite's other writers get a turn."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        if start:
+            time.sleep(0.025)
+        yield rows[start : start + _ROWS_AT_ONCE]
+
+
 def tidy_tags(text: str) -> str:
     """Return comma-separated tags in their stored form."""
-    return ", ".join(sorted({tag.strip().lower() for tag in text.split(",")} - {""}))
+    return ", ".join(
+        sorted({tag.strip().lower() for tag in text.replace("\0", "").split(",")} - {""})
+    )
 
 
 def with_tag(tag: str) -> models.Q:

@@ -12,7 +12,7 @@ from inference import posets
 
 
 class LibraryEntry(Curatable):
-    tags = models.CharField(max_length=200, blank=True, help_text="Separated by commas.")
+    tags = models.TextField(max_length=200, blank=True, help_text="Separated by commas.")
     size = models.PositiveIntegerField("items", editable=False)
     items = JSONText(editable=False)
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from experiments.models.base import TAGGED, JSONText, Shareable
+from experiments.models.base import TAGGED, JSONText, Shareable, in_chunks
 
 IMPORT = "import"
 """The `kind` of the hidden run that reads a big dataset."""
@@ -44,6 +44,11 @@ class Experiment(Shareable):
     def deletion_takes(self) -> str:
         return f"Every run in it ({self.runs.count():,}) goes with it, results included."
 
+    def delete(self, *args: Any, **kwargs: Any) -> Any:
+        for chunk in in_chunks(list(self.runs.order_by("-id").values_list("pk", flat=True))):
+            _delete_runs(Run.objects.filter(pk__in=chunk))
+        return super().delete(*args, **kwargs)
+
     @transaction.atomic
     def share(self, shared: bool) -> None:
         super().share(shared)
@@ -70,8 +75,8 @@ class Run(Shareable):
     """Its place in the queue."""
     threads = models.PositiveIntegerField(null=True)
     """How many it asks for; None for a fair share of those that are free."""
-    timed = models.BooleanField(default=False)
-    """Its time is the measurement, so it has the worker to itself."""
+    alone = models.BooleanField(default=False)
+    """It has the worker to itself: its time is the measurement, or it needs all the memory."""
     not_before = models.DateTimeField(null=True)
     cancel_requested = models.BooleanField(default=False)
 
@@ -127,6 +132,9 @@ class Run(Shareable):
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
 
+    def delete(self, *args: Any, **kwargs: Any) -> Any:
+        return _delete_runs(Run.objects.filter(pk=self.pk))
+
     def deletion_takes(self) -> str:
         return "Its result, downloads and notes go with it. Its inputs stay."
 
@@ -153,3 +161,9 @@ class Run(Shareable):
         if self.status != Status.RUNNING or not self.started or self.progress < 0.05:
             return None
         return (timezone.now() - self.started) * (1 - self.progress) / self.progress
+
+
+@transaction.atomic
+def _delete_runs(runs: QuerySet[Run]) -> tuple[int, dict[str, int]]:
+    runs.update(cancel_requested=True)  # locks them, so that no worker attaches a blob meanwhile
+    return runs.only("pk").delete()

@@ -20,6 +20,7 @@ from experiments.running.outcomes import job_for, write_outcome
 from experiments.schemas import validated
 from inference.compiled import clock
 from inference.errors import InputError, TooBigError
+from inference.posets import TimeLimitError
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +38,9 @@ class Attempt:
         self.run = run
         self.memory = worker.memory * run.cores // worker.cores
         # A timed run may ask for more threads than there are cores, to show what that does.
-        self.threads = (run.timed and run.threads) or run.cores
+        self.threads = (run.alone and run.threads) or run.cores
         self.provenance = machine.provenance() | {"threads": self.threads, "cores": worker.cores}
+        self.has_all_memory = run.cores == worker.cores
         self.started = clock()
 
     def execute(self) -> None:
@@ -98,7 +100,10 @@ class Attempt:
 
     def _fail(self, error: Exception) -> None:
         reason = self._reason(error)
-        if self.run.experiment_id and isinstance(error, TooBigError | MemoryError):
+        too_big = isinstance(error, TooBigError | MemoryError)
+        if too_big and not (isinstance(error, TimeLimitError) or self.has_all_memory):
+            queue.requeue_alone(self.run)
+        elif too_big and self.run.experiment_id:
             result = {"timed_out": True, LIMIT_REACHED: reason, "seconds": clock() - self.started}
             self._succeed(result, [], "Reached its limit", [])
         else:

@@ -9,6 +9,8 @@ from experiments.datasets.services import load_rankings
 from experiments.kinds import find_kind
 from experiments.kinds.base import Job, Outcome, Result
 from experiments.models import Blob, Run
+from experiments.models.runs import RESULT_FORMAT
+from inference.errors import InputError
 
 _APART = {"stored apart": True}
 
@@ -22,6 +24,8 @@ def write_outcome(outcome: Outcome) -> tuple[Result, list[Blob]]:
 
 def read_outcome(run: Run) -> Outcome:
     """Return the outcome of a run that has succeeded."""
+    if run.result_format != RESULT_FORMAT:  # migrations bring earlier ones up to date
+        raise InputError("This result was stored by another release of rankweb. Upgrade this one.")
     arrays = blobs.StoredArrays(run.blobs.all())
     result = {key: arrays[key] if value == _APART else value for key, value in run.result.items()}
     return Outcome(result, arrays)

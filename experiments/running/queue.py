@@ -14,6 +14,7 @@ from django.db.models.functions import Now
 
 from experiments import blobs
 from experiments.models import Blob, Dataset, Message, Run, Status, Worker
+from experiments.models.base import in_chunks
 from experiments.models.runs import IMPORT
 from experiments.running.waking import announce, busy_cores, wake
 
@@ -25,11 +26,11 @@ WORKER_DIED = "Its worker died. The machine may have run out of memory."
 
 def enqueue(runs: Sequence[Run]) -> None:
     """Save new runs of one owner and experiment, and wake workers for them."""
-    with transaction.atomic():
-        for turn, run in enumerate(runs, _next_turn(runs[0])):
-            run.turn = turn
-        Run.objects.bulk_create(runs, batch_size=500)
-        announce(len(runs))
+    for turn, run in enumerate(runs, _next_turn(runs[0])):
+        run.turn = turn
+    for chunk in in_chunks(runs):
+        Run.objects.bulk_create(chunk)
+    announce(len(runs))
 
 
 def _next_turn(run: Run) -> int:
@@ -59,13 +60,14 @@ def claim(worker_name: str, task_id: str) -> tuple[Run, Worker] | None:
         worker = Worker.objects.select_for_update().filter(name=worker_name).first()
         if worker is None or (free := worker.cores - busy_cores()[worker_name]) < 1:
             return None
-        run = due().select_for_update(skip_locked=True, of=["self"]).first()
+        unclaimed = due().select_for_update(skip_locked=True, of=["self"])
+        run = unclaimed.first()
+        if run and _least_cores(run, worker) > free:
+            run = _overtakers(unclaimed, run, worker, free).first()
         if run is None:
             return None
         waiting = max(due().order_by()[:free].count(), 1)
-        cores = worker.cores if run.timed else min(run.threads or free // waiting, worker.cores)
-        if cores > free:  # taking a smaller run instead could keep this one waiting for ever
-            return None
+        cores = _least_cores(run, worker) if run.alone or run.threads else free // waiting
         Run.objects.filter(pk=run.pk, status=Status.QUEUED).update(
             status=Status.RUNNING,
             claims=F("claims") + 1,
@@ -79,6 +81,23 @@ def claim(worker_name: str, task_id: str) -> tuple[Run, Worker] | None:
         wake(worker_name)
     run.status, run.claims, run.cores = Status.RUNNING, run.claims + 1, cores
     return run, worker
+
+
+def _least_cores(run: Run, worker: Worker) -> int:
+    return worker.cores if run.alone else min(run.threads or 1, worker.cores)
+
+
+def _overtakers(runs: QuerySet[Run], blocked: Run, worker: Worker, free: int) -> QuerySet[Run]:
+    """Return the runs that may use the free cores while `blocked` waits for more.
+
+    Any may, while a run that came before it still holds it up. After that the worker drains, so
+    that it cannot wait for ever; but a study's run always lets single runs pass.
+    """
+    fitting = runs.filter(Q(threads=None) | Q(threads__lte=free), alone=False)
+    earlier = Q(turn__lt=blocked.turn) | Q(turn=blocked.turn, pk__lt=blocked.pk)
+    if Run.objects.filter(earlier, status=Status.RUNNING, worker=worker.name).exists():
+        return fitting
+    return fitting.filter(experiment=None) if blocked.experiment_id else fitting.none()
 
 
 def _held(run: Run) -> QuerySet[Run]:
@@ -111,7 +130,6 @@ def finish(run: Run, status: Status, written: Sequence[Blob] = (), **fields: Any
         if run.kind == IMPORT and status != Status.SUCCEEDED:
             reason = fields.get("error", "Reading it was cancelled.")
             Dataset.objects.filter(runs=run, ready=False).update(error=reason)
-            Blob.objects.filter(dataset=run.dataset_id, dataset__ready=False).delete()
     return True
 
 
@@ -131,6 +149,11 @@ def restart(runs: QuerySet[Run]) -> None:
 
 
 _BACK_IN_QUEUE = {"status": Status.QUEUED, "progress": 0, "stage": "", "started": None}
+
+
+def requeue_alone(run: Run) -> None:
+    """Give back a run for which its share of a worker's memory was too little."""
+    _held(run).update(**_BACK_IN_QUEUE, alone=True)
 
 
 def release(runs: QuerySet[Run], mishap: str | None) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 from celery import current_app
+from django.conf import settings
 from django.db import transaction
 from kombu import Exchange, Queue
 
@@ -17,7 +18,9 @@ WORK_TASK = "rankweb.work"
 
 def inbox(worker_name: str) -> Queue:
     """Each worker has a queue of its own, so a busy one never takes an idle one's message."""
-    return Queue(worker_name, Exchange(""), routing_key=worker_name, expires=60)
+    # RabbitMQ drops a consumer that holds a message too long, as one whose pool is busy would.
+    no_ack = "amqp" in settings.BROKER_URL.partition(":")[0]
+    return Queue(worker_name, Exchange(""), routing_key=worker_name, expires=60, no_ack=no_ack)
 
 
 def wake(worker_name: str) -> None:

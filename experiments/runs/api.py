@@ -60,6 +60,7 @@ class RunOut(RunSummary):
     params: dict[str, Any]
     provenance: dict[str, Any]
     descriptions: dict[str, str]
+    result_format: int
     result: dict[str, Any] | None
 
     @staticmethod

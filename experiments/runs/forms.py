@@ -14,7 +14,7 @@ from experiments.kinds.base import Kind
 from experiments.models import Dataset, Poset, ReferenceRanking, Run, Status
 from experiments.models.base import NAME_LENGTH, Owned
 from experiments.runs.inputs import as_typed
-from experiments.schemas import Setting
+from experiments.schemas import Setting, as_id
 
 STORED = "_stored"
 _PICKS: dict[str, tuple[type[Owned], str]] = {
@@ -61,8 +61,8 @@ class LaunchForm(PickingForm):
 
     def __init__(self, kind: Kind[Any], request: HttpRequest) -> None:
         initial: dict[str, Any] = request.GET.dict()
-        if initial.get("from", "").isdecimal():
-            run = Run.find(request.user, int(initial["from"]))
+        if source := as_id(initial.get("from")):
+            run = Run.find(request.user, source)
             cloned = as_typed(kind.Params, run.params) | {
                 "dataset": run.dataset_id,
                 "run": run.fit_id,
@@ -77,7 +77,7 @@ class LaunchForm(PickingForm):
     def _fits(self, wanted: Any) -> forms.Field:
         """Offer the latest fits, and the one that the address names."""
         fits = Run.visible_to(self.user).filter(kind__in=askable_kinds(), status=Status.SUCCEEDED)
-        named = fits.filter(pk=wanted) if str(wanted).isdecimal() else fits.none()
+        named = fits.filter(pk=as_id(wanted) or 0)
         choices = {
             pk: f"{name}: {find_kind(kind).title} (run {pk})"
             for some in (named, fits[:200])

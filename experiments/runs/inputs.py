@@ -21,7 +21,7 @@ def copy_inputs(user: User, schema: type[BaseModel], given: dict[str, Any]) -> d
 
     With no reference ranking, the posets' items in order of first appearance are the reference.
     """
-    values = dict(given)
+    values = {name: value for name, value in given.items() if value is not None}
     items: dict[str, None] = {}
     for setting in settings_of(schema):
         value: Any = values.get(setting.name)
@@ -34,7 +34,8 @@ def copy_inputs(user: User, schema: type[BaseModel], given: dict[str, Any]) -> d
         elif setting.picks == "reference" and isinstance(value, str):
             values[setting.name] = parse_ranking(value)
     if items and "reference" in schema.model_fields and "m" not in values:
-        known = set(map(str, values.setdefault("reference", list(items))))
+        reference = values.setdefault("reference", list(items))
+        known = set(map(str, reference)) if isinstance(reference, list) else items
         if unknown := [item for item in items if item not in known]:
             raise InputError(f"The poset's item {unknown[0]!r} is not in the reference ranking.")
     return values

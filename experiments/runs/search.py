@@ -8,7 +8,7 @@ from ninja import Field, Schema
 
 from experiments.models import Run, Status
 from experiments.models.base import with_tag, with_words
-from experiments.schemas import Text
+from experiments.schemas import Id, Text
 
 Order = Literal[
     "id", "-id", "name", "-name", "kind", "-kind", "status", "-status", "seconds", "-seconds"
@@ -20,8 +20,8 @@ class RunSearch(Schema):
     kind: Text = ""
     status: Status | None = None
     tag: Text = ""
-    dataset: int | None = None
-    experiment: int | None = None
+    dataset: Id | None = None
+    experiment: Id | None = None
     shared: bool = Field(False, description="Shared runs, in place of your own.")
     sort: Order = "-id"
 

@@ -80,7 +80,7 @@ def launch(user: User, kind_name: str, given: dict[str, Any], name: str = "") ->
 
 def repeat(user: User, run: Run) -> Run:
     """Launch a run again, with the same inputs and seed."""
-    same = ("name", "kind", "params", "threads", "timed", "tags")
+    same = ("name", "kind", "params", "threads", "alone", "tags")
     again = Run(owner=user)
     if find_kind(run.kind).takes_fit:
         _give_fit(again, _still_there(Run, user, run.fit_id))

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from experiments.accounts.access import user_of
 from experiments.kinds import all_kinds, find_kind
-from experiments.models import Run, Status, Worker
+from experiments.models import Dataset, Run, Status, Worker
 from experiments.paging import from_address, requested_page
 from experiments.running import queue
 from experiments.runs import overview, products, results, services, snippets
@@ -55,6 +55,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     kind = find_kind(run.kind)
     context = _status_context(run) | {
         "kind": kind,
+        "dataset": Dataset.visible_to(request.user).filter(runs=run).only("name").first(),
         "command": snippets.command(run, request.build_absolute_uri("/api/runs")),
         "python": snippets.python(run),
     }

@@ -47,7 +47,7 @@ class CoverWidth(Study[CoverWidthParams]):
                 params=query | {"time_limit": params.time_limit, "threads": 1},
                 point={"m": query["m"]},
                 threads=1,
-                timed=True,
+                alone=True,
             )
             for query in queries
         ]

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import Error as StoreError
 from django.db.models import Count, QuerySet
 from django.urls import reverse
 
@@ -41,16 +41,19 @@ def start(user: User, study_name: str, given: dict[str, Any], name: str = "") ->
     study = find_study(study_name)
     params = validated(study.Params, given)
     runs = study.plan(user, params)
-    with transaction.atomic():
-        experiment = Experiment.objects.create(
-            owner=user,
-            name=one_line(name or study.subject(params, runs)),
-            study=study.name,
-            params=params.model_dump(mode="json"),
-        )
-        for run in runs:
-            run.experiment = experiment
+    experiment = Experiment.objects.create(
+        owner=user,
+        name=one_line(name or study.subject(params, runs)),
+        study=study.name,
+        params=params.model_dump(mode="json"),
+    )
+    for run in runs:
+        run.experiment = experiment
+    try:
         queue.enqueue(runs)
+    except StoreError:  # in one transaction, a big study would hold SQLite's lock for seconds
+        experiment.delete()
+        raise
     return experiment
 
 

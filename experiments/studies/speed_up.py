@@ -64,7 +64,7 @@ class SpeedUp(Study[SpeedUpParams]):
             for threads in sorted({1, *params.threads}):
                 name = f"Threads: {threads}, repeat {repeat}"
                 run = prepare(user, "poset-probability", query | {"threads": threads}, name)
-                run.timed, run.point = True, {"threads": threads, "repeat": repeat}
+                run.alone, run.point = True, {"threads": threads, "repeat": repeat}
                 runs.append(run)
         return runs
 

@@ -1,6 +1,5 @@
 """Any kind of run over a grid of its parameters."""
 
-import json
 import math
 from collections import defaultdict
 from itertools import product
@@ -18,7 +17,7 @@ from experiments.models import Run
 from experiments.models.base import one_line
 from experiments.runs.forms import LaunchForm, PickingForm
 from experiments.runs.services import prepare
-from experiments.schemas import settings_of, to_json
+from experiments.schemas import from_json, settings_of, to_json
 from experiments.studies.base import Finding, Study, StudyParams
 from inference.errors import InputError
 
@@ -44,6 +43,9 @@ class Sweep(Study[SweepParams]):
     Params = SweepParams
 
     def plan(self, user: User, params: SweepParams) -> list[Run]:
+        known = [*find_kind(params.kind).Params.model_fields, "dataset", "run", "poset"]
+        if unknown := [name for name in params.grid if name not in known]:
+            raise InputError(f"grid: {params.kind} has no setting {unknown[0]!r}.")
         count = math.prod(map(len, params.grid.values()))
         if not 0 < count <= MOST_RUNS:
             raise InputError(f"The grid has {count:,} points; it may have 1 to {MOST_RUNS:,}.")
@@ -174,8 +176,8 @@ class SweepForm(LaunchForm):
 
 def _parse_values(text: str) -> list[Any]:
     try:
-        return list(json.loads(f"[{text}]"))
-    except ValueError:  # words, or numbers such as .5, which the schema converts
+        return list(from_json(f"[{text}]"))
+    except InputError:  # words, or numbers such as .5, which the schema converts
         return [word.strip() for word in text.split(",") if word.strip()]
 
 

@@ -1,12 +1,10 @@
-import json
 import sys
 
 import click
 
 from experiments.kinds import all_kinds
 from experiments.kinds.base import Job
-from experiments.schemas import validated
-from inference.errors import InputError
+from experiments.schemas import from_json, validated
 from rankweb import terminal
 
 KINDS = {
@@ -23,8 +21,5 @@ def command(kind: str, params: str, as_json: bool) -> None:
 
     PARAMS is JSON, as the API takes it, or - for standard input. A run's page shows this command.
     """
-    try:
-        values = json.loads(sys.stdin.read() if params == "-" else params)
-    except ValueError as error:
-        raise InputError(f"The parameters are not JSON: {error}.") from None
+    values = from_json(sys.stdin.buffer.read() if params == "-" else params)
     terminal.compute(KINDS[kind], validated(KINDS[kind].Params, values), Job(), as_json)

@@ -1,13 +1,23 @@
+import math
+
 import click
 
 from rankweb.store import open_store
+
+
+def _refuse_nan(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value and math.isnan(value):  # it passes every range
+        raise click.BadParameter("nan is not a number.")
+    return value
+
 
 cores_option = click.option(
     "--cores", type=click.IntRange(1), envvar="RANKWEB_CORES", help="The worker's cores [all]."
 )
 memory_option = click.option(
     "--memory",
-    type=click.FloatRange(0.01),
+    type=click.FloatRange(0.01, 1e6),
+    callback=_refuse_nan,
     envvar="RANKWEB_MEMORY",
     help="The worker's memory in GB [three quarters of what is free].",
 )

@@ -102,6 +102,14 @@ def test_what_is_shared_can_be_seen_but_not_changed(belongings, user, other, cli
     assert snapshot(user) == before
 
 
+def test_a_shared_run_does_not_show_its_private_dataset(belongings, other, client):
+    Run.objects.update(
+        dataset=Dataset.objects.get(), shared=True, name="Open", params={}, status="queued"
+    )
+    client.force_login(other)
+    assert SECRET not in client.get(Run.objects.get().get_absolute_url()).text
+
+
 def test_another_user_cannot_launch_on_private_inputs(belongings, other, client):
     client.force_login(other)
     for kind, params in [

@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import socket
 import subprocess
 import sys
 
@@ -44,6 +45,14 @@ def test_on_a_terminal_it_prints_a_link_that_signs_in(tmp_path):
             shown += os.read(screen, 1000).decode()
         assert visitor.get(link[1], follow_redirects=True).url.path == "/"
     os.close(screen)
+
+
+def test_a_launch_is_answered_although_the_broker_never_replies(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        broker = f"redis://127.0.0.1:{silent.getsockname()[1]}/0"
+        with Installation(tmp_path, broker=broker) as site:
+            site.serve("--cores", "1")
+            assert site.run(trials.launch(site, trials.QUICK)[0])["status"] == "queued"
 
 
 def test_the_deployed_settings_pass_django_s_checks(tmp_path):

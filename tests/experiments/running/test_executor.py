@@ -10,7 +10,7 @@ from experiments.running import executor, queue
 from experiments.running.lease import Lease
 from experiments.running.outcomes import read_outcome
 from experiments.runs.services import launch
-from inference.errors import InputError
+from inference.errors import InputError, TooBigError
 from tests.installation import wait_for
 
 
@@ -54,6 +54,19 @@ def test_a_failure_gives_its_reason_and_spares_the_next_run(user, toy, work, err
 def test_a_run_that_outgrows_its_memory_fails_with_the_limit(user, toy, work):
     toy.meanwhile = lambda job: np.empty(6 * 10**9, np.uint8)
     assert "more than the 4 GB" in ended(user, work).error
+
+
+def test_a_run_whose_share_of_memory_is_too_little_gets_all_of_it(user, toy, work):
+    offered = []
+
+    def need_three_gigabytes(job):
+        offered.append((job.threads, job.memory_limit))
+        if job.memory_limit < 3e9:
+            raise TooBigError("Too little memory.")
+
+    toy.meanwhile = need_three_gigabytes
+    assert ended(user, work, threads=1).status == Status.SUCCEEDED
+    assert offered == [(1, 2e9), (1, 4e9)]
 
 
 @pytest.mark.django_db(transaction=True)

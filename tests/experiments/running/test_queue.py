@@ -45,12 +45,14 @@ def test_a_run_cannot_take_more_than_the_budget(user, worker):
     assert claim(worker).cores == 2
 
 
-def test_a_timed_run_waits_for_an_empty_worker_and_is_not_overtaken(user, worker):
-    first, timed, _ = [launch(user, "toy", {"threads": 1}) for _ in range(3)]
-    Run.objects.filter(pk=timed.pk).update(timed=True)
-    first = claim(worker)
-    assert claim(worker) is None
+def test_a_run_that_needs_the_whole_worker_leaves_no_core_idle_and_is_not_starved(user, worker):
+    _, timed, passing, _ = [launch(user, "toy", {"threads": 1}) for _ in range(4)]
+    Run.objects.filter(pk=timed.pk).update(alone=True)
+    first, second = claim(worker), claim(worker)
+    assert second == passing
     queue.finish(first, Status.SUCCEEDED)
+    assert claim(worker) is None
+    queue.finish(second, Status.SUCCEEDED)
     assert (claim(worker), claim(worker)) == (timed, None)
 
 

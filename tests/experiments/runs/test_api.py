@@ -36,6 +36,11 @@ def test_cancel(api):
         ({"kind": "toy", "params": {"number": "many"}}, "number: Input should be a valid number"),
         ({"kind": "toy"}, "params: Field required"),
         ("{not json", "Cannot parse"),
+        ('{"kind": "toy", "params": {"label": "\\ud800"}}', "Cannot parse"),
+        (
+            {"kind": "poset-probability", "params": {"edges": "a > b", "phi": 1, "reference": 0.5}},
+            "reference: Input should be a valid list",
+        ),
     ],
 )
 def test_bad_input_is_named_and_stores_nothing(api, body, words):

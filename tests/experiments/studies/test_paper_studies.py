@@ -17,7 +17,7 @@ def test_the_cover_width_study_times_the_recipe_s_posets(api, signed_in, work):
     assert sorted(run.params["edges"] for run in runs) == sorted(
         q["edges"] for q in random_queries(2, 3)
     )
-    assert all(run.timed for run in runs)
+    assert all(run.alone for run in runs)
     work()
     assert api.fetch(f"/experiments/{experiment['id']}")["runs"]["succeeded"] == 6
     charts = api.fetch(f"/experiments/{experiment['id']}/figures")["charts"]

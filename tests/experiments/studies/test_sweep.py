@@ -4,7 +4,8 @@ import io
 import pytest
 
 from experiments.models import Experiment, Run
-from inference.errors import InputError, TooBigError
+from inference.errors import InputError
+from inference.posets import TimeLimitError
 
 pytestmark = pytest.mark.usefixtures("toy")
 
@@ -46,6 +47,12 @@ def test_one_bad_point_refuses_the_whole_sweep(api):
     assert not Experiment.objects.exists()
 
 
+def test_a_setting_that_the_kind_would_ignore_cannot_be_swept(api):
+    params = {"kind": "poset-probability", "params": {"edges": "a > b", "phi": 1}}
+    body = {"study": "sweep", "params": params | {"grid": {"spread": [0.1, 0.9]}}}
+    assert "no setting 'spread'" in api.send("/experiments", body).json()["error"]
+
+
 def test_a_grid_past_the_limit_is_refused(api):
     values = list(range(1000))
     assert "1,000,000 points" in sweep(api, number=values, seed=values).json()["error"]
@@ -68,7 +75,7 @@ def test_retrying_repeats_only_the_failures(api, toy, work):
 
 
 def test_a_run_that_reaches_its_limit_has_measured_something(api, signed_in, toy, work):
-    toy.meanwhile = raise_once(TooBigError("It needs an hour."))
+    toy.meanwhile = raise_once(TimeLimitError("It needs an hour."))
     pk = sweep(api, number=[1, 2]).json()["id"]
     work()
     limited = Run.objects.get(timed_out=True)
