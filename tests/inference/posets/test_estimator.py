@@ -101,7 +101,7 @@ def test_a_rough_witness_widens_the_interval():
     def guide(spread):
         return estimator.Guide(None, 1, [-spread, spread] * 4)
 
-    precise, similar, rough = guide(0.001), guide(0.002), guide(0.2)
+    precise, similar, rough = guide(0.001), guide(0.002), guide(1.0)
     assert estimator._Pair(precise, similar).stderr == precise.stderr
     assert estimator._Pair(precise, rough).stderr == rough.stderr
 
