@@ -47,6 +47,7 @@ TRIALS = {
     "Database away for 5 s": (partial(trials.database_away, seconds=5), ["embedded", "redis"]),
     "Frozen worker": (trials.frozen_worker, ["embedded", "redis"]),
     "Past the broker's timeout": (trials.outlasting_the_broker_s_patience, ["redis", "rabbitmq"]),
+    "Idle pool killed": (trials.idle_pool_killed, STACKS),
     "Kernel crash": (trials.kernel_crash, STACKS),
     "Out of memory": (trials.out_of_memory, ["embedded", "redis"]),
     "Ctrl-C": (trials.ctrl_c, ["embedded", "redis"]),

@@ -20,8 +20,6 @@ app.conf.update(
     worker_lost_wait=1,
     worker_pool_start_method="spawn",  # SQLite forbids carrying a connection across a fork
     worker_proc_alive_timeout=120,
-    # With a limit, a polled broker stalls for two seconds whenever the limit is reached.
-    worker_prefetch_multiplier=0,
 )
 if settings.BROKER_URL:
     app.conf["broker_url"] = settings.BROKER_URL

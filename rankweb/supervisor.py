@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 from django.db import Error as StoreError
@@ -41,10 +42,7 @@ def supervise(stop: threading.Event, cores: int | None, gigabytes: float | None)
                 _tend(worker)
                 stop.wait(SWEEP_SECONDS)
         finally:
-            # Celery's own shutdown would wait for the running arithmetic.
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.communicate()
+            _kill(process)
         with suppress(StoreError):  # otherwise the leases run out
             queue.retire(worker, crashed=not stop.is_set())
         if not stop.is_set():
@@ -56,9 +54,17 @@ def _start_celery(worker: Worker) -> "subprocess.Popen[bytes]":
     command = [sys.executable, "-P", "-m", "rankweb.celery_worker", worker.name, str(worker.cores)]
     # Runs get their threads from the worker's budget; BLAS must not add its own.
     single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, env=os.environ | single, start_new_session=True
-    )
+    env = os.environ | single | {"PYTHONWARNINGS": "ignore:semaphore_tracker"}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=env, start_new_session=True)
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    """Celery's own shutdown would wait for the running arithmetic."""
+    process.kill()
+    process.communicate()
+    time.sleep(0.2)  # on Linux its pool dies with it, and its tracker then frees the semaphores
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def _tend(worker: Worker) -> None:

@@ -18,7 +18,8 @@ import pytest
 
 from tests.installation import wait_for
 
-QUICK, BRIEF, SLOW = 20, 160, 300  # reference sizes that take milliseconds, 0.3 s and 3 s
+# Reference sizes that take milliseconds, and about 0.3, 3 and 8 seconds.
+QUICK, BRIEF, SLOW, SLOWER = 20, 160, 300, 380
 
 
 def launch(site, size, pairs=3):
@@ -62,7 +63,11 @@ def family(process):
 
 
 def pool_of(process):
-    return [each for each in family(process) if "--billiard-fork" in each.cmdline()]
+    def is_in_pool(member):
+        with suppress(psutil.Error):  # it has just been killed
+            return "--billiard-fork" in member.cmdline()
+
+    return wait_for(lambda: list(filter(is_in_pool, family(process))))
 
 
 def busiest(process):
@@ -116,26 +121,33 @@ def broker_restart(site):
     return {"right": len(launched)}
 
 
+def _wake(site, times):
+    site.python(
+        "from experiments.models import Worker; from experiments.running.waking import wake\n"
+        f"for _ in range({times}): wake(Worker.objects.get().name)"
+    )
+
+
 def duplicate_deliveries(site, copies):
     serve(site)
     launched = [launch(site, BRIEF) for _ in range(4)]
-    site.python(
-        "from experiments.models import Worker; from experiments.running.waking import wake\n"
-        f"for _ in range({copies}): wake(Worker.objects.get().name)"
-    )
+    _wake(site, copies)
     launched += [launch(site, BRIEF) for _ in range(4)]
     assert [right(site, each)["attempts"] for each in launched] == [1] * 8
     return {"right": 8, "extra messages": copies}
 
 
 def outlasting_the_broker_s_patience(site):
-    """A message is acknowledged before its run starts, so no timeout of the broker's can apply."""
+    """No message that the broker still waits on belongs to a run, so its timeouts cannot apply."""
     serve(site)
-    launched = running(site)
+    launched = running(site, SLOWER)
     if site.broker.url.startswith("redis"):
         with kombu.Connection(site.broker.url) as connection:
             wait_for(lambda: not connection.default_channel.client.hlen("unacked"))
         assert site.run(launched[0])["status"] == "running"
+    else:  # fill the pool, and leave messages waiting behind it
+        running(site, SLOWER)
+        _wake(site, 5)
     run = right(site, launched)
     assert right(site, launch(site, QUICK))["attempts"] == run["attempts"] == 1
     assert "PRECONDITION_FAILED" not in site.log
@@ -191,6 +203,13 @@ def _freeze_between_writes(site, processes):
         for process in processes:
             process.resume()
         time.sleep(0.2)
+
+
+def idle_pool_killed(site):
+    """An idle pool process is waiting on a pipe, and must take no lock to its grave."""
+    for process in pool_of(serve(site)):
+        process.kill()
+    return {"right": len([right(site, launch(site, QUICK)) for _ in range(3)])}
 
 
 def kernel_crash(site):

@@ -1,6 +1,7 @@
 """The embedded broker: a kombu transport over a table of the store."""
 
 import json
+from contextlib import suppress
 from queue import Empty
 from typing import Any
 
@@ -9,6 +10,8 @@ from django.db import connection
 from kombu.transport import virtual
 
 from experiments.models import Message
+
+POLL_SECONDS = 0.02
 
 
 class Channel(virtual.Channel):
@@ -33,7 +36,18 @@ class Channel(virtual.Channel):
 
 class Transport(virtual.Transport):
     Channel = Channel
-    polling_interval = 0.03
+    # On Celery's event loop each pool process has its own pipe. Off it they share one, behind a
+    # lock that a killed process would keep for ever.
+    implements = virtual.Transport.implements.extend(asynchronous=True)
     driver_type = "sql"
     driver_name = "django"
     connection_errors = (*virtual.Transport.connection_errors, StoreError)
+
+    def register_with_event_loop(self, connection: Any, loop: Any) -> None:
+        loop.call_repeatedly(POLL_SECONDS, self._poll)
+
+    def _poll(self) -> None:
+        for channel in self.channels or ():
+            with suppress(Empty):
+                while True:
+                    channel.drain_events()

@@ -37,7 +37,7 @@ def test_duplicate_messages_repeat_no_run(site):
     assert trials.duplicate_deliveries(site, copies=20)["right"] == 8
 
 
-@on("redis")
+@on("redis", "rabbitmq")
 def test_a_long_run_holds_no_message(site):
     assert trials.outlasting_the_broker_s_patience(site)["right"] == 2
 
@@ -50,6 +50,11 @@ def test_runs_survive_the_database_going_away(site):
 @on("redis")
 def test_a_frozen_worker_s_run_is_taken_over(site):
     assert trials.frozen_worker(site)["right"] == 1
+
+
+@on("embedded")
+def test_killing_idle_pool_processes_does_not_wedge_the_worker(site):
+    assert trials.idle_pool_killed(site)["right"] == 3
 
 
 @on("embedded")
