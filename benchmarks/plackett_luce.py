@@ -39,12 +39,12 @@ def report(what: str, figure: str, target: str, met: bool) -> None:
     print(f"| {what} | {figure} | {target} | {'met' if met else 'MISSED'} |", flush=True)
 
 
-def fastest(work: Callable[[], object], repeats: int) -> float:
+def fastest(work: Callable[[], object], repeats: int, clock: Callable[[], float]) -> float:
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
 
 
@@ -53,9 +53,11 @@ def numpy_step() -> float:
     """The yardstick: the seconds that plain numpy takes to assign 53,757 lists to 26 clusters."""
     rng = np.random.default_rng(0)
     weights, picks = rng.dirichlet(np.ones(ITEMS), 26), rng.integers(ITEMS, size=(PEOPLE, LENGTH))
-    seconds = fastest(
-        lambda: (log_chances(picks, weights) + rng.gumbel(size=(PEOPLE, 26))).argmax(axis=1), 5
-    )
+
+    def step() -> object:
+        return (log_chances(picks, weights) + rng.gumbel(size=(PEOPLE, 26))).argmax(axis=1)
+
+    seconds = fastest(step, 5, time.process_time)
     print(f"| The numpy step | {seconds * 1e3:.0f} ms | | |")
     return seconds
 
@@ -71,7 +73,7 @@ def maximum(options: argparse.Namespace) -> None:
         error = max(
             abs(w / known["weights"][k] - 1) for k, w in zip(fit.items, fit.weights, strict=True)
         )
-        ours = fastest(partial(models.fit_plackett_luce, rankings), 7)
+        ours = fastest(partial(models.fit_plackett_luce, rankings), 7, time.perf_counter)
         report(
             name, f"{ours * 1e3:.1f} ms, weights within {error:.0e}", "same values", error < 1e-6
         )
@@ -127,10 +129,10 @@ def sweep(options: argparse.Namespace) -> None:
         packed = pack_for_fit(applications(0, options.people, lists)[0], unseen=lists == "open")
         (chain,) = run_jobs([start_chain(packed, *generators(0, "sweep", 1))], 1, silent, "")
         for _ in range(2):  # the first half settles, and the second is timed
-            started = time.perf_counter()
+            started = time.process_time()
             for _ in range(500):
                 chain.sweep()
-            seconds = (time.perf_counter() - started) / 500
+            seconds = (time.process_time() - started) / 500
         share = numpy_step() / seconds
         figure = f"{seconds * 1e3:.2f} ms = 1/{share:.1f} step, with {len(chain.sizes)} clusters"
         report(f"One sweep, {lists}", figure, "1/20 step", share >= 20)

@@ -50,8 +50,8 @@ def draw_labels(
     """
     prior = padded(np.maximum(shares, ceiling))
     sizes, work = np.zeros(len(shares), np.int64), zeros(3, len(shares) + LANES)
-    columns = as_columns(weights)
-    score = _draw(table, columns, padded(shares), prior, slices, rng, work, labels, sizes)
+    columns, dice = as_columns(weights), rng.random(len(labels))
+    score = _draw(table, columns, padded(shares), prior, slices, dice, work, labels, sizes)
     return sizes, score - float(sizes @ np.log(prior[: len(shares)]))
 
 
@@ -102,7 +102,7 @@ def _draw(
     shares: Floats,
     prior: Floats,
     slices: Floats,
-    rng: Generator,
+    dice: Floats,
     work: Floats,
     labels: Indices,
     sizes: Ints,
@@ -110,7 +110,7 @@ def _draw(
     odds, running, edges = work[0], work[1], work[2]
     logs, product, first, furthest = 0.0, 1.0, 0, 0
     for row in range(len(table.counts)):
-        copies, lowest = table.counts[row], 1.0
+        copies, lowest = cell(table.counts, row), 1.0
         for person in range(first, first + copies):
             keep_rolled()
             lowest = min(lowest, cell(slices, person))
@@ -122,7 +122,7 @@ def _draw(
             store(running, at, sums)
             sums += load(odds, at, sums)
         for person in range(first, first + copies):
-            cut, chance = cell(slices, person), rng.random()
+            cut, chance = cell(slices, person), cell(dice, person)
             last = _reach(shares, furthest, cut)
             sums = load(running, last, sums) + where_at_least(
                 load(shares, last, sums), block(cut), load(odds, last, sums), block(0.0)

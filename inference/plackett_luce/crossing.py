@@ -30,7 +30,7 @@ from inference.plackett_luce.table import Table
 from inference.plackett_luce.tally import Tally, add_waits, fill_waits
 
 _ALWAYS_MOVED = 250
-_ONE_IN = 16
+_ONE_IN = 32
 
 
 class _Clusters(NamedTuple):

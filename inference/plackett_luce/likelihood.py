@@ -1,7 +1,8 @@
 """The likelihood kernel that every model shares: one list against many clusters at once.
 
-`weights` is always [item, cluster], from `as_columns`. Denominators are built from the last
-choice backwards, since subtracting each choice from the total would lose the small ones.
+`weights` is always [item, cluster], from `as_columns`. Denominators are summed from the last
+choice backwards. Only a top list of many items subtracts from the total, and it is worked out
+again the slow way if that leaves too few digits.
 
 Samplers pass `ties=None`: they hold an order for each tie, and need no code for it. Everything
 else passes `ties=True`, or None when the table has no tie, which spares compiling that code.

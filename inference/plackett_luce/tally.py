@@ -15,6 +15,7 @@ from inference.plackett_luce.exponentials import fill_exponentials
 from inference.plackett_luce.lanes import (
     LANES,
     Block,
+    all_above,
     as_columns,
     as_int,
     block,
@@ -30,6 +31,7 @@ from inference.plackett_luce.lanes import (
     zeros,
 )
 from inference.plackett_luce.likelihood import (
+    LOST_DIGITS,
     bounds,
     chances,
     exact_left_over,
@@ -95,6 +97,21 @@ def fill_waits(
 
 
 @inlined
+def _fill_waits_forwards(
+    chosen: Indices, weights: Floats, at: int, like: Block, efforts: Efforts, waits: Floats
+) -> tuple[Block, bool]:
+    """Do so for a top list by subtracting from one, and say whether enough digits were left."""
+    duration, offered, (cells, first, stride) = spread(0.0, like), spread(1.0, like), efforts
+    for step in range(len(chosen)):
+        keep_rolled()
+        wait = load(cells, first + step * stride, like) / offered
+        store(waits, step * waits.shape[1], wait)
+        duration += wait
+        offered -= load(weights, cell(chosen, step) * weights.shape[1] + at, like)
+    return duration, all_above(offered, LOST_DIGITS)
+
+
+@inlined
 def add_waits(
     tally: Tally,
     chosen: Indices,
@@ -147,11 +164,16 @@ def _add_row(
 ) -> None:
     start, stop, end = bounds(table, row)
     chosen, left = table.picks[start:stop], table.picks[stop:end]
-    offered, trusted = left_over(table, row, weights, at, spread(1.0, people))
+    duration, trusted = people, False
+    if stop == end:
+        duration, trusted = _fill_waits_forwards(
+            chosen, weights, at, people, efforts, scratch.waits
+        )
+        if not trusted:
+            left = scratch.items[: list_unchosen(chosen, scratch.items)]
     if not trusted:
-        left = scratch.items[: list_unchosen(chosen, scratch.items)]
         offered = weight_of(left, 0, len(left), weights, at, people)
-    duration = fill_waits(chosen, weights, at, offered, efforts, scratch.waits)
+        duration = fill_waits(chosen, weights, at, offered, efforts, scratch.waits)
     add_waits(tally, chosen, left, at, people, scratch.waits, duration)
 
 
