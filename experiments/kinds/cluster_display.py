@@ -81,7 +81,7 @@ class ClusterView:
         ]
 
     def charts(self) -> list[Chart]:
-        maps = [self._item_map(), self._co_clustering_map()] if len(self.sizes) > 1 else []
+        maps = [self._co_clustering_map(), self._item_map()] if len(self.sizes) > 1 else []
         return maps + fit_display.trace_charts(self.outcome)
 
     def context(self) -> dict[str, Any]:
@@ -142,15 +142,14 @@ class ClusterView:
         return Table(f"cluster-{index + 1}", title, item_columns(self.result), rows, caption, True)
 
     def _weights_table(self) -> Table:
-        items = len(self.result["items"])
-        rows_of = cache(lambda index: item_row(self.result, self.estimates()[:, index]))
+        items, noun = self.result["items"], self.noun
+        columns = [Column(f"{noun.title()} {k + 1}", ".2%") for k in range(len(self.sizes))]
 
-        def row(at: int) -> list[Any]:
-            return [at // items + 1, *rows_of(at // items)(at % items)]
+        def row(item: int) -> list[Any]:
+            return [items[item], *self.estimates()[0, :, item].tolist()]
 
-        columns = [Column(self.noun.title(), "d"), *item_columns(self.result)]
-        rows = LazyRows(items * len(self.sizes), lambda: row)
-        return Table("weights", f"Every item in every {self.noun}", columns, rows, folded=True)
+        title, rows = f"Every item's share in every {noun}", LazyRows(len(items), lambda: row)
+        return Table("weights", title, [Column("Item"), *columns], rows, folded=True)
 
     def _assignments_table(self) -> Table:
         def source() -> Callable[[int], list[Any]]:
@@ -175,7 +174,10 @@ class ClusterView:
             Column("Gain", "+.3f", "Over the single model"),
             Column("Standard error", ".3f", "Of the gain"),
         ]
-        rows = [[name.capitalize(), *score.values()] for name, score in check["models"].items()]
+        rows = [
+            [name.capitalize(), each["score"], each["gain"], each["stderr"]]
+            for name, each in check["models"].items()
+        ]
         rows.append(["One Plackett-Luce model", check["single"], None, None])
         caption = (
             f"Each model was fitted again without {check['lists']:,} of the lists, and scored on "
@@ -208,7 +210,9 @@ class ClusterView:
         caption = "Each item's share of first choices."
         if len(labels) < weights.shape[1]:
             caption += f" These are the {len(labels)} items that reach the largest shares."
-        return Chart("cluster-items", f"What each {self.noun} prefers", [cells], layout, caption)
+        return Chart(
+            "cluster-items", f"What each {self.noun} prefers", [cells], layout, caption, wide=True
+        )
 
     def _co_clustering_map(self) -> Chart:
         cells = {
@@ -224,7 +228,11 @@ class ClusterView:
             "co-clustering",
             f"How distinct the {self.noun}s are",
             [cells],
-            {"xaxis": self._axis(), "yaxis": self._axis(autorange="reversed")},
+            {
+                "xaxis": self._axis(),
+                "yaxis": self._axis(autorange="reversed"),
+                "height": max(360, min(16 * self.shown, 640)),
+            },
             f"How often a list from one {self.noun} and a list from another are placed together. "
             "Bright cells off the diagonal blur into each other.",
         )

@@ -141,7 +141,7 @@ def sampler_tables(outcome: Outcome) -> list[Table]:
 
 
 def trace_charts(outcome: Outcome) -> list[Chart]:
-    layout = {"xaxis": {"title": {"text": "Kept draw"}}, "height": 260}
+    layout = {"xaxis": {"title": {"text": "Kept draw"}}}
     charts = []
     for name, diagnostic in outcome.result["diagnostics"].items():
         lines = [

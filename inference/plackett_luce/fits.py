@@ -39,6 +39,14 @@ class Verdict(NamedTuple):
     sentence: str
 
 
+TOO_FEW = Verdict(False, "There are too few lists to check for clusters: collect more.")
+TOO_SHORT = Verdict(
+    False,
+    "Each list holds a single choice, which cannot show who belongs with whom: fit a single "
+    "model, or a Mallows mixture if the file names the judge of each comparison.",
+)
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit(ABC):
     predictive: Draws
@@ -110,6 +118,8 @@ class ClusterFit(Fit):
     """How often, in the draws, a list of one cluster sits with a list of another."""
     cluster_draws: Draws
     """The draws behind the intervals, in which cluster k is always the reported cluster k."""
+    one_choice_each: bool
+    """Whether the lists are too short to show clusters, as pairs are."""
     held_out: HeldOut | None
     """From another fit, to four fifths of the lists; None if there are too few."""
 

@@ -16,6 +16,8 @@ from inference.plackett_luce.finite_chain import FiniteChain
 from inference.plackett_luce.fits import (
     AGREEMENT,
     STABLE_OVERLAP,
+    TOO_FEW,
+    TOO_SHORT,
     ClusterFit,
     Verdict,
     interval_around,
@@ -70,11 +72,14 @@ class GroupsFit(ClusterFit):
     @property
     def verdict(self) -> Verdict:
         count = len(self.shares)
+        if self.one_choice_each:
+            return TOO_SHORT
         if self.held_out is None:
-            return Verdict(False, "There are too few lists to check for groups: collect more.")
+            return TOO_FEW
+        lists = self.held_out.lists
         if count == 1 and not self.chosen:
             return Verdict(True, "One group is a single model of everyone, and has one best fit.")
-        if count == 1 and any(candidate.held_out.clearly_better for candidate in self.candidates):
+        if count == 1 and any(each.held_out.clearly_better(lists) for each in self.candidates):
             return Verdict(
                 False,
                 "The lists do differ, but restarts agreed on no way to group them, "
@@ -90,7 +95,7 @@ class GroupsFit(ClusterFit):
                 f"Restarts found different ways to form {count} groups, so do not rely on these: "
                 "ask for fewer groups, or more restarts.",
             )
-        if not self.held_out.models["groups"].clearly_better:
+        if not self.held_out.supports("groups"):
             return Verdict(
                 False,
                 f"These {count} groups do not predict held-out lists clearly better than one "
@@ -175,6 +180,7 @@ def fit_groups(
         co_clustering=co_clustering(labels, draws, count),
         log_likelihood=best.log_likelihood,
         candidates=tuple(tried),
+        one_choice_each=packed.one_choice_each,
         chosen=clusters is None,
         held_out=split
         and HeldOut(split.test.total, by_number[1].score, {"groups": by_number[count]}),
@@ -241,12 +247,16 @@ def _try_numbers(
         grouping = _group(split.train, clusters, effort, step)
         (scores,) = run_jobs([_scoring(split, grouping.best)], 1, portion(step, 1, 1), "Scoring")
         earlier = [tried[candidate] for candidate in sorted(tried, key=lambda c: c.held_out.score)]
-        stale = 0 if not tried or compare(scores, earlier[-1], counts).clearly_better else stale + 1
+        stale = 0 if not tried or _beats(scores, earlier[-1], split) else stale + 1
         single = next(iter(tried.values()), scores)
         tried[Candidate(clusters, compare(scores, single, counts), grouping.agreement)] = scores
         if stale == 3:
             break
     return tried
+
+
+def _beats(scores: Floats, rival: Floats, split: Split) -> bool:
+    return compare(scores, rival, split.test.counts).clearly_better(split.test.total)
 
 
 def _shortlist(
@@ -259,9 +269,7 @@ def _shortlist(
     choices: list[int] = []
     while agreed:
         best = tried[max(agreed, key=lambda candidate: candidate.held_out.score)]
-        choice = next(
-            c for c in agreed if not compare(best, tried[c], split.test.counts).clearly_better
-        )
+        choice = next(c for c in agreed if not _beats(best, tried[c], split))
         choices.append(choice.clusters)
         agreed = agreed[: agreed.index(choice)]
     return choices

@@ -23,10 +23,10 @@ class Score(NamedTuple):
     stderr: float
     """The standard error of the gain."""
 
-    @property
-    def clearly_better(self) -> bool:
-        """Whether the gain is more than two standard errors."""
-        return self.gain > 2 * self.stderr
+    def clearly_better(self, lists: int) -> bool:
+        """Whether the gain is more than two standard errors, or more still on few lists."""
+        freedom = max(lists - 1, 1)
+        return self.gain > (2 + 2.4 / freedom + 4 / freedom**2) * self.stderr  # near Student's t
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,10 @@ class HeldOut:
     lists: int
     single: float
     models: dict[str, Score]
+
+    def supports(self, model: str) -> bool:
+        """Return whether a model is clearly better than the single one."""
+        return self.models[model].clearly_better(self.lists)
 
 
 class Split(NamedTuple):
@@ -48,7 +52,8 @@ def compare(scores: Floats, rival: Floats, counts: Ints) -> Score:
     gain = np.average(scores - rival, weights=counts)
     variance = np.average((scores - rival - gain) ** 2, weights=counts)
     stderr = np.sqrt(variance / max(counts.sum() - 1, 1))
-    return Score(float(np.average(scores, weights=counts)), float(gain), float(stderr))
+    mean = np.average(scores, weights=counts)
+    return Score(float(mean), float(gain), float(stderr))
 
 
 def split_rankings(rankings: Rankings, *, seed: int | None = None) -> tuple[Rankings, Rankings]:

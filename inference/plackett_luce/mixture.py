@@ -20,12 +20,14 @@ from inference.plackett_luce.fits import (
     AGREEMENT,
     SMALL_CLUSTER,
     STABLE_OVERLAP,
+    TOO_FEW,
+    TOO_SHORT,
     ClusterFit,
     Verdict,
     summarise,
 )
 from inference.plackett_luce.groups import small_mixture
-from inference.plackett_luce.holdout import HeldOut, Split, compare, try_split
+from inference.plackett_luce.holdout import FEWEST_TO_SPLIT, HeldOut, Split, compare, try_split
 from inference.plackett_luce.jobs import Job, generators, part, run_jobs
 from inference.plackett_luce.likelihood import classify
 from inference.plackett_luce.nonparametric import start_process
@@ -53,6 +55,7 @@ _SETTLING_SWEEPS = 30
 _PROFILE_SWEEPS = 200
 _PROFILE_CELLS = 5_000_000
 _STORED_CELLS = 2_000_000
+_DRIFT = 0.1
 _CHECK_SWEEPS = 300
 _SMALL_MIXTURE = 4
 
@@ -72,30 +75,39 @@ class MixtureFit(ClusterFit):
 
     @property
     def verdict(self) -> Verdict:
-        check = self.held_out.models["mixture"] if self.held_out else None
+        if self.one_choice_each:
+            return TOO_SHORT
         large = self.sizes >= SMALL_CLUSTER * len(self.assignments)
         agreed = self.agreement >= AGREEMENT and (self.stability[large] >= STABLE_OVERLAP).all()
+        if len(self.assignments) < FEWEST_TO_SPLIT:
+            return TOO_FEW
         if agreed and large.sum() == 1:
             return Verdict(True, "The chains agree that these lists form a single cluster.")
-        if check is None:
-            return Verdict(False, "There are too few lists to check these clusters: collect more.")
-        if not check.clearly_better:
+        if self.held_out is None:
+            return Verdict(
+                False,
+                f"The chains {'agree' if agreed else 'disagree'} on the clusters, and these were "
+                "not checked on held-out lists: fit again with that check.",
+            )
+        if not self.held_out.supports("mixture"):
             return Verdict(
                 False,
                 "The clusters do not predict held-out lists clearly better than one shared "
                 "ranking, so do not read them as real groups: fit a single model instead.",
             )
+        drifting = drift(self.traces["clusters"]) > _DRIFT
         if agreed:
             return Verdict(
                 True,
-                "The clusters can be trusted: independent chains found the same ones, and they "
-                "predict held-out lists better than one shared ranking.",
+                "The clusters of 1% or more can be trusted: independent chains found the same "
+                "ones, and they predict held-out lists better than one shared ranking"
+                + ("; the number of smaller ones has not settled." if drifting else "."),
             )
-        growing = ", and their number has not settled" * (drift(self.traces["clusters"]) > 0.1)
+        growing = ", and their number has not settled" * drifting
         return Verdict(
             False,
             "This mixture predicts lists well, but its clusters differ from chain to chain"
-            f"{growing}, so do not read them as types of people: use Find groups for that.",
+            f"{growing}, so do not read them as types of people: fit groups for that.",
         )
 
 
@@ -149,6 +161,7 @@ def fit_mixture(
     draws = Draws.of(packed.items, packed.lists, mixtures_of(records))
     return MixtureFit(
         **_describe(packed, rankings, profiles, partitions[0], labels),
+        one_choice_each=packed.one_choice_each,
         predictive=draws,
         posterior=draws,
         traces=traces_of(records),

@@ -50,7 +50,7 @@ def test_planted_groups_are_recovered_in_file_order(model):
     by_draw = fit.cluster_draws.weights.reshape(len(fit.cluster_draws), len(fit.shares), -1)
     assert by_draw.mean(axis=0)[:3, :12] == pytest.approx(fit.weights[:3], abs=0.01)
     assert fit.verdict.trusted
-    assert all(score.clearly_better for score in fit.held_out.models.values())
+    assert all(map(fit.held_out.supports, fit.held_out.models))
 
 
 @pytest.mark.parametrize("model", ["closed", "open"])
@@ -106,6 +106,12 @@ def test_one_list_is_enough_to_finish(model):
     assert type(fit).__name__ in repr(fit)
 
 
+@pytest.mark.parametrize("model", ["closed", "groups"])
+def test_pairs_are_said_to_be_too_short_for_clusters(model):
+    pairs = rankings_of([[[0], [1]], [[1], [2]], [[2], [0]]], 3, "subset", [20, 9, 5])
+    assert "single choice" in FITS[model](pairs).verdict.sentence
+
+
 def test_the_number_of_groups_is_chosen_by_held_out_lists():
     fit = fitted("groups")
     assert len(fit.shares) == 3
@@ -143,3 +149,8 @@ def test_unusable_settings_are_refused(fit, options):
 def test_more_people_than_memory_are_refused_at_once(model):
     with pytest.raises(TooBigError):
         FITS[model](rankings_of([[[0], [1]], [[1], [0]]], 2, counts=[10**12, 5]))
+
+
+def test_more_ties_than_memory_are_refused_by_a_sampler():
+    with pytest.raises(TooBigError):
+        fit_nonparametric(rankings_of([[[0, 1], [2]]], 4, counts=[10**12]))

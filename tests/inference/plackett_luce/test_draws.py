@@ -7,6 +7,7 @@ import pytest
 
 from inference.errors import InputError
 from inference.plackett_luce import Draws, simulate_mixture, split_rankings
+from inference.plackett_luce.holdout import compare
 from inference.plackett_luce.sampling import Record
 from inference.rankings import Rankings
 from tests.inference.plackett_luce import oracles
@@ -74,3 +75,10 @@ def test_a_split_holds_out_a_fifth_and_loses_nobody(seed):
     }
     if seed is None:
         assert test.first_choices() == {"a": 0, "b": 2, "c": 2}
+
+
+@pytest.mark.parametrize(("count", "clear"), [(1, False), (4, True)])
+def test_a_gain_on_few_lists_must_be_larger_to_count(count, clear):
+    score = compare(np.array([1.0, 2, 3]), np.zeros(3), np.full(3, count))
+    assert score.gain > 3 * score.stderr
+    assert score.clearly_better(3 * count) == clear
