@@ -11,7 +11,7 @@ from ninja.renderers import BaseRenderer
 from ninja.security import django_auth
 
 from experiments.accounts.access import BearerToken
-from experiments.schemas import explain, from_json, to_json
+from experiments.schemas import SettingsError, from_json, to_json
 from inference.errors import InputError
 
 
@@ -51,7 +51,5 @@ api.add_router("/tokens", "experiments.accounts.api.router")
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
     status = 404 if isinstance(error, Http404) else getattr(error, "status_code", 400)
     if isinstance(error, ValidationError):  # its locations begin with where in the request
-        message = explain([item | {"loc": item["loc"][-1:]} for item in error.errors])
-    else:
-        message = str(error)
-    return api.create_response(request, {"error": message}, status=status)
+        error = SettingsError(item | {"loc": item["loc"][-1:]} for item in error.errors)
+    return api.create_response(request, {"error": str(error)}, status=status)

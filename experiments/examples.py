@@ -34,11 +34,17 @@ GROUP_WEIGHTS = [  # of DRINKS, for three groups of people
 ]
 
 
-def _add_example_dataset() -> None:
+EXAMPLE_FILE = "drinks.soi"
+
+
+def example_content() -> bytes:
     rankings, _ = simulate_mixture(GROUP_WEIGHTS, 600, shares=[5, 3, 2], length=4, items=DRINKS)
-    content = "".join(preflib_pieces(rankings)).encode()
+    return "".join(preflib_pieces(rankings)).encode()
+
+
+def _add_example_dataset() -> None:
     options = ReadOptions(lists="top")
-    dataset = create_dataset(None, content, "drinks.soi", options, "Favourite drinks")
+    dataset = create_dataset(None, example_content(), EXAMPLE_FILE, options, "Favourite drinks")
     dataset.description = (
         "Synthetic: 600 top-4 lists, drawn from three groups with different tastes."
     )

@@ -8,7 +8,7 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 from pydantic import BaseModel
 
-from experiments.schemas import Setting, from_json, settings_of, to_json
+from experiments.schemas import Setting, SettingsError, from_json, settings_of, to_json
 from inference.errors import InputError
 
 
@@ -106,6 +106,14 @@ class SchemaForm(forms.Form):
     def values(self) -> dict[str, Any]:
         """Return what was filled in, leaving the rest to the schema's defaults."""
         return {name: value for name, value in self.cleaned_data.items() if value not in _UNSET}
+
+    def refuse(self, error: InputError) -> None:
+        """Show an error, beside its field if it has one."""
+        if isinstance(error, SettingsError) and error.by_field.keys() <= self.fields.keys():
+            for name, text in error.by_field.items():
+                self.add_error(name, text)
+        else:
+            self.add_error(None, str(error))
 
     @property
     def unfolded(self) -> bool:

@@ -1,6 +1,7 @@
 """Typed parameter schemas: checking them, listing their settings, and JSON."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -100,23 +101,28 @@ def _bare(annotation: Any) -> Any:
     return annotation
 
 
+class SettingsError(InputError):
+    """Pydantic's errors, as a sentence for each field. "" stands for the settings as a whole."""
+
+    def __init__(self, errors: Iterable[Mapping[str, Any]]) -> None:
+        self.by_field: dict[str, str] = {}
+        for error in errors:
+            text = _REWORDED.get(error["type"], error["msg"].removeprefix("Value error, "))
+            field = str(error["loc"][0]) if error["loc"] else ""
+            self.by_field.setdefault(field, text if text[-1] in ".?" else f"{text}.")
+        named = (f"{field}: {text}" if field else text for field, text in self.by_field.items())
+        super().__init__(" ".join(named))
+
+
+_REWORDED = {"extra_forbidden": "There is no such setting", "missing": "This is required"}
+
+
 def validated(schema: type[Schema], values: Any) -> Schema:
     """Return `values` as an instance of `schema`, or raise an InputError naming what is wrong."""
     try:
         return schema.model_validate(values)
     except ValidationError as error:
-        raise InputError(explain(error.errors())) from None
-
-
-def explain(errors: list[Any]) -> str:
-    """Put pydantic's errors into a sentence each, with one for each field at most."""
-    sentences: dict[str, str] = {}
-    for error in errors:
-        field = str(error["loc"][0]) if error["loc"] else ""
-        unknown = error["type"] == "extra_forbidden"
-        text = "There is no such setting" if unknown else error["msg"].removeprefix("Value error, ")
-        sentences.setdefault(field, f"{field}: {text}" if field else text)
-    return " ".join(text if text[-1] in ".?" else f"{text}." for text in sentences.values())
+        raise SettingsError(error.errors()) from None
 
 
 def from_json(text: str | bytes) -> Any:

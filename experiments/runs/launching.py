@@ -11,6 +11,7 @@ from experiments.kinds import all_kinds, listed_kinds
 from experiments.kinds.base import Kind
 from experiments.runs import services
 from experiments.runs.forms import LaunchForm
+from experiments.schemas import SettingsError
 from inference.errors import InputError
 
 
@@ -32,7 +33,7 @@ def launch(request: HttpRequest, kind_name: str) -> HttpResponse:
             name = form.cleaned_data["title"]
             return redirect(services.launch(user, kind.name, form.values(), name))
         except InputError as error:
-            form.add_error(None, str(error))
+            form.refuse(error)
     return render(request, "runs/launch.html", {"kind": kind, "form": form})
 
 
@@ -47,6 +48,8 @@ def forecast(request: HttpRequest, kind_name: str) -> HttpResponse:
             context["forecast"] = services.forecast(
                 services.prepare(user, kind.name, form.values())
             )
+        except SettingsError:
+            pass  # it is not filled in yet; launching shows these beside their fields
         except InputError as error:
             context["problem"] = str(error)
     return render(request, "runs/forecast.html", context)

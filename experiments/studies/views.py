@@ -29,7 +29,7 @@ def start(request: HttpRequest, study_name: str) -> HttpResponse:
             name = form.cleaned_data["title"]
             return redirect(services.start(user_of(request), study.name, form.values(), name))
         except InputError as error:
-            form.add_error(None, str(error))
+            form.refuse(error)
     context = {"study": study, "form": form, "kinds": listed_kinds()}
     return render(request, "experiments/start.html", context)
 

@@ -34,7 +34,7 @@ def test_cancel(api):
         ({"kind": "tea", "params": {}}, "no kind of run 'tea'"),
         ({"kind": "toy", "params": {"numbre": 1}}, "numbre: There is no such setting"),
         ({"kind": "toy", "params": {"number": "many"}}, "number: Input should be a valid number"),
-        ({"kind": "toy"}, "params: Field required"),
+        ({"kind": "toy"}, "params: This is required"),
         ("{not json", "Cannot parse"),
         ('{"kind": "toy", "params": {"label": "\\ud800"}}', "Cannot parse"),
         (

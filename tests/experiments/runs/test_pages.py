@@ -26,7 +26,9 @@ def test_the_form_launches_a_run_whose_page_follows_it(signed_in, work):
 
 
 def test_the_form_names_a_bad_setting_and_launches_nothing(signed_in):
-    assert "threads: Input should be" in signed_in.post("/runs/new/toy", {"threads": "0"}).text
+    form = signed_in.post("/runs/new/toy", {"threads": "0"}).context["form"]
+    assert form.errors["threads"] == ["Input should be greater than or equal to 1."]
+    assert form.unfolded
     assert not Run.objects.exists()
 
 
