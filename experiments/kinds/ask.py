@@ -55,6 +55,7 @@ class Ask(Kind[AskParams]):
     def compute(self, params: AskParams, job: Job) -> Outcome:
         model, rankings = fitted_model(job), None
         with suppress(InputError):  # the dataset is gone, but the model still answers
+            job.rankings.require_lists()
             rankings = job.rankings
         answer = ask(
             model,

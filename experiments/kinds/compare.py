@@ -9,6 +9,14 @@ from inference import compare_models, mallows_forecast
 from inference.errors import InputError
 from inference.questions.comparison import candidates_for, parse_models
 
+_TITLES = {
+    "plackett-luce": "Plackett-Luce",
+    "nonparametric": "Open-ended Plackett-Luce",
+    "groups": "Plackett-Luce groups",
+    "mixture": "Plackett-Luce mixture",
+    "mallows": "Mallows",
+}
+
 
 class CompareParams(BaseParams):
     models: list[str] = Field(
@@ -59,10 +67,10 @@ class Compare(Kind[CompareParams]):
         return Outcome(comparison._asdict() | {"standings": standings} | best)
 
     def headline(self, result: Result) -> str:
-        close = [each["model"] for each in result["standings"][1:] if not each["clearly_worse"]]
-        if close:
-            return f"{result['best']} predicts best, but not clearly better than {', '.join(close)}"
-        return f"{result['best']} predicts clearly best"
+        best, *others = result["standings"]
+        close = [_title(each["model"]) for each in others if not each["clearly_worse"]]
+        rivals = f", but not clearly ahead of {' or '.join(close)}" if close else ", clearly"
+        return f"{_title(best['model'])} predicts best{rivals}"
 
     def tables(self, outcome: Outcome) -> list[Table]:
         result = outcome.result
@@ -75,9 +83,14 @@ class Compare(Kind[CompareParams]):
             Column("Verdict"),
             Column("Seconds", ".2f"),
         ]
-        numbers = ("model", "clusters", "score", "difference", "stderr")
+        numbers = ("clusters", "score", "difference", "stderr")
         rows = [
-            [*(each[key] for key in numbers), _verdict(each, not place), each["seconds"]]
+            [
+                _title(each["model"]),
+                *(each[key] for key in numbers),
+                _verdict(each, not place),
+                each["seconds"],
+            ]
             for place, each in enumerate(result["standings"])
         ]
         caption = (
@@ -87,7 +100,8 @@ class Compare(Kind[CompareParams]):
         )
         if result["unit"] == "judges":
             caption += " Each is scored on a judge's comparisons together, as one poset."
-        left_out, reasons = list(result["left_out"].items()), [Column("Model"), Column("Reason")]
+        left_out = [(_title(name), reason) for name, reason in result["left_out"].items()]
+        reasons = [Column("Model"), Column("Reason")]
         return [
             Table("standings", "Held-out scores", columns, rows, caption),
             *[Table("left-out", "Left out", reasons, left_out)] * bool(left_out),
@@ -97,7 +111,7 @@ class Compare(Kind[CompareParams]):
         standings = outcome.result["standings"]
         points = {
             "mode": "markers",
-            "y": [each["model"] for each in standings],
+            "y": [_title(each["model"]) for each in standings],
             "x": [each["difference"] for each in standings],
             "error_x": {"array": [2 * each["stderr"] for each in standings]},
             "marker": {"size": 10},
@@ -108,8 +122,15 @@ class Compare(Kind[CompareParams]):
             "yaxis": {"autorange": "reversed", "type": "category"},
             "height": max(240, 90 + 36 * len(standings)),
         }
-        caption = "With two standard errors each way. A line that reaches 0 is as good as the best."
+        caption = (
+            "With two standard errors each way. A line that reaches 0 is about as good as the best."
+        )
         return [Chart("differences", "Behind the best", [points], layout, caption, wide=True)]
+
+
+def _title(model: str) -> str:
+    name, _, clusters = model.partition(" ")
+    return _TITLES[name] + (clusters and f" with {clusters} cluster{'s' * (clusters != '1')}")
 
 
 def _verdict(standing: Result, best: bool) -> str:

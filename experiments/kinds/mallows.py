@@ -1,5 +1,6 @@
 """Learning a consensus ranking, or several, as a kind of run."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -66,8 +67,9 @@ class Mallows(Kind[MallowsParams]):
 
     def compute(self, params: MallowsParams, job: Job) -> Outcome:
         rankings = closed_set(job.rankings)
-        if job.test:  # refuse unknown items now, and not after a long fit
-            matched(job.test, rankings.items, "top")
+        if job.test:  # refuse lists that cannot be scored now, and not after a long fit
+            known = matched(job.test, rankings.items, "top")
+            replace(known, lists=job.test.lists or rankings.lists).require_lists()
         options = params.model_dump()
         options |= {"threads": job.threads, "memory_limit": job.memory_limit}
         fit = fit_mallows(job.rankings, **options, progress=portion(job.progress, 0, 0.95))

@@ -150,7 +150,7 @@ def _ranking_table(outcome: Outcome, cluster: int) -> Table:
     alone = len(result["clusters"]) == 1
     caption = (
         "Firmness is the chance that an item belongs just where it is, if the other items keep "
-        f"their order{'' if alone else ' and people their clusters'}."
+        "their order."
     )
     if result["search"] in ("swaps", "pairs"):
         caption += " It is approximate here, from the pairs within people's preferences."
@@ -199,5 +199,5 @@ def charts(outcome: Outcome) -> list[Chart]:
         "yaxis": labelled_axis(labels, autorange="reversed"),
         "height": max(360, 80 + (20 + 5 * len(orders)) * len(shown)),
     }
-    caption = "A line spans the ranks that an item could have (95%). No line: the data fix it."
+    caption = "A line spans the ranks that an item could have (95%)."
     return [Chart("places", "How firmly each item holds its place", data, layout, caption)]

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from experiments.display import Column, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
@@ -12,6 +12,8 @@ from inference.questions.prediction import checked_choices
 
 
 class PredictParams(BaseParams):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     choices: list[str] = Field(
         title="Their list", description="One item on each line, best first.", max_length=10_000
     )

@@ -1,6 +1,7 @@
 """Climbing the likelihood of a mixture by EM. One cluster is the simplest mixture."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -43,32 +44,52 @@ def memberships(logs: Floats, shares: Floats) -> tuple[Floats, Floats]:
     return chances / totals, largest + np.log(totals)
 
 
+class _State(NamedTuple):
+    components: list[Component]
+    shares: Floats
+    chances: Floats
+    total: float
+
+    @classmethod
+    def of(cls, evidence: Evidence, components: list[Component], shares: Floats) -> "_State":
+        chances, logs = memberships(np.array([each.measure[0] for each in components]), shares)
+        return cls(components, shares, chances, float((logs * evidence.people.counts).sum()))
+
+
 def climb(
     evidence: Evidence, components: list[Component], shares: Floats, effort: Effort
 ) -> Summit:
     """Go up until neither a new phi nor a move of one item gains anything."""
-    counts, previous, moved, searched = evidence.people.counts, -math.inf, True, False
-    for round_ in range(effort.rounds + 1):
-        chances, logs = memberships(np.array([each.measure[0] for each in components]), shares)
-        total = float((logs * counts).sum())
-        level = total - previous < effort.tolerance
-        if (level and searched) or round_ == effort.rounds:
-            break
-        searched, previous = moved or level or round_ % _ROUNDS_BETWEEN_SEARCHES == 0, total
-        weights = chances * counts
-        shares = weights.sum(axis=1) / counts.sum()
+    counts, moved = evidence.people.counts, True
+    state = _State.of(evidence, components, shares)
+    for round_ in range(effort.rounds):
+        weights, previous = state.chances * counts, state.total
         tuned = [
             _tuned(evidence, *each, effort.tolerance)
-            for each in zip(components, weights, strict=True)
+            for each in zip(state.components, weights, strict=True)
         ]
-        components = [
-            _moved(evidence, each, weight, effort.prove and level) if searched else each
-            for each, weight in zip(tuned, weights, strict=True)
-        ]
-        moved = any(new is not old for new, old in zip(components, tuned, strict=True))
-        searched &= level or len(components) == 1 or not effort.prove
+        state = unmoved = _State.of(evidence, tuned, weights.sum(axis=1) / counts.sum())
+        level = state.total - previous < effort.tolerance
+        if moved or level or round_ % _ROUNDS_BETWEEN_SEARCHES == 0:
+            for cluster in range(len(tuned)):
+                state = _moved(evidence, state, cluster, level, effort.prove)
+        moved = state is not unmoved
+        if level and not moved:
+            return Summit(state.components, state.shares, state.total, True)
         evidence.work.tick()
-    return Summit(components, shares, total, level and searched)
+    return Summit(state.components, state.shares, state.total)
+
+
+def _moved(evidence: Evidence, state: _State, cluster: int, level: bool, prove: bool) -> _State:
+    """Return the state with a better reference for one cluster, or itself."""
+    old, components = state.components[cluster], state.components.copy()
+    for order in _proposals(evidence, old, state.chances[cluster], level, prove):
+        if not np.array_equal(order, old.order):
+            components[cluster] = evidence.component(order, old.theta)
+            trial = _State.of(evidence, components, state.shares)
+            if trial.total > state.total:
+                return trial
+    return state
 
 
 def _totals(component: Component, weights: Floats) -> list[float]:
@@ -94,25 +115,18 @@ def _tuned(
     return component
 
 
-def _moved(evidence: Evidence, component: Component, weights: Floats, prove: bool) -> Component:
-    """Return the component with a better reference, or itself."""
-    value = _totals(component, weights)[0]
-    for order in _proposals(evidence, component, weights, prove):
-        if not np.array_equal(order, component.order):
-            trial = evidence.component(order, component.theta)
-            if _totals(trial, weights)[0] > value:
-                return trial
-    return component
-
-
 def _proposals(
-    evidence: Evidence, component: Component, weights: Floats, prove: bool
-) -> list[Ints]:
+    evidence: Evidence, component: Component, chances: Floats, level: bool, prove: bool
+) -> Iterator[Ints]:
+    """Yield references that may be better, the cheapest to find first."""
     order, theta, _ = component
-    if not evidence.closed:  # moves that gain apart nearly always gain together
-        gains = evidence.gains(component, weights)
-        return [best_moves(gains, order), best_moves(gains, order, 1)]
-    order = settle(evidence.terrain(theta, weights), order, evidence.work)
-    if prove and evidence.only_layers:
-        order = consensus(evidence.wins(weights), order, evidence.work)[0]
-    return [order]
+    if evidence.closed:
+        weights = chances * evidence.people.counts
+        yield settle(evidence.terrain(theta, weights), order, evidence.work)
+        if level and prove and evidence.only_layers:
+            yield consensus(evidence.wins(weights), order, evidence.work)[0]
+    # EM alone soon stalls in a mixture, for a cluster's members are those who suit its reference.
+    if not evidence.closed or (level and evidence.layers and chances.min() < 1):
+        gains = evidence.gains(component, chances)
+        yield best_moves(gains, order)  # moves that gain apart nearly always gain together
+        yield best_moves(gains, order, 1)

@@ -71,12 +71,12 @@ def beats_chance(evidence: Evidence, summit: Summit, firm: Firmness) -> bool:
 
 
 def firmness(evidence: Evidence, summit: Summit, chances: Floats) -> Firmness:
-    """People stay in their clusters meanwhile."""
     rows = []
     for component, members in zip(summit.components, chances, strict=True):
-        gains = evidence.gains(component, members * evidence.people.counts)
+        gains = evidence.gains(component, members)
         weights = np.exp(gains - gains.max(axis=1, keepdims=True))
         weights /= weights.sum(axis=1, keepdims=True)
+        evidence.work.tick()
         up_to, places = np.cumsum(weights, axis=1), np.arange(len(gains))
         best = np.minimum((up_to < 0.025).sum(axis=1), places)
         worst = np.maximum((up_to < 0.975).sum(axis=1), places)

@@ -110,17 +110,22 @@ class Evidence:
         swaps = np.ascontiguousarray(theta * (wins - wins.T))
         return Terrain(swaps, *self.pairs.meetings(weights), pair_chances(size, theta)[0].copy())
 
-    def gains(self, component: Component, weights: Floats) -> Floats:
+    def gains(self, component: Component, chances: Floats) -> Floats:
         """Return at `[p, q]` the gain in log-likelihood when the item in place p moves to q.
 
-        Where the solvers are needed only neighbours swap, and other moves lose without end.
+        `chances` are the owners' of being in this cluster. The gain is the whole mixture's, except
+        that single comparisons stay in their clusters, which understates it. Where the solvers are
+        needed only neighbours swap, and other moves lose without end.
         """
-        order, theta, measure = component
-        gains = move_gains(self.terrain(theta, weights), order, self.work)
+        (order, theta, measure), counts = component, self.people.counts
+        gains = move_gains(self.terrain(theta, counts * chances), order, self.work)
+        state = places_of(order), theta, counts, chances
+        if self.layers and chances.min() < 1:
+            gains += self.layers.regained(*state, self.work)
         if self.lattices:
-            gains += self.lattices.gains(places_of(order), theta, weights, self.work)
+            gains += self.lattices.gains(*state, self.work)
         if self.solved:
-            swaps = self.solved.swap_gains(places_of(order), theta, weights, measure[0], self.work)
+            swaps = self.solved.swap_gains(*state, measure[0], self.work)
             gains = np.diag(np.diagonal(gains, 1) + swaps, 1)
             gains += gains.T
             gains[np.abs(np.subtract.outer(*[np.arange(len(order))] * 2)) > 1] = -np.inf

@@ -84,11 +84,14 @@ class MallowsFit(MallowsModel):
         if not self.converged:
             return Verdict(False, "The local search had not levelled off when it was stopped.")
         step = "move of one item" if self.search == "moves" else "swap of two neighbours"
-        alone = self.agreeing_starts < 2
+        alone, several = self.agreeing_starts < 2, len(self.shares) > 1
         return Verdict(
             not alone,
-            f"This is the best of a local search, not a proven optimum: no {step} improves it, "
-            f"and {starts} led here." + " More starts may find a better one." * alone,
+            "This is the best of a local search, not a proven optimum: "
+            + f"no {step} improves it, and " * (not several)
+            + f"{starts} led here."
+            + " More starts may find a better one." * alone
+            + " To see whether these clusters are real, compare models." * several,
         )
 
 

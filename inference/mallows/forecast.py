@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.mallows.fit import check_fit, closed_set
+from inference.mallows.formulas import settling_cost
 from inference.mallows.lattices import NANOSECONDS_FOR_AN_EDGE, lattice_of
 from inference.mallows.people import Family, has_judges, people_of, rows_of
 from inference.mallows.search import PATIENCE, SOLVER_ROUNDS, count_starts
@@ -36,7 +37,7 @@ def mallows_forecast(
     cost = float((lengths**2).sum()) + 30.0 * size**2
     sample, posets = _sample(rankings)
     if rankings.lists == "subset":
-        cost += 8.0 * size * min(size**2, float((lengths * (lengths - 1)).sum()) / 2)
+        cost += settling_cost(size, min(size**2, float((lengths * (lengths - 1)).sum()) / 2))
     edges, wide = 0, []
     for family in sample:
         lattice = lattice_of(family, size, posets)

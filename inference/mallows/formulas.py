@@ -4,6 +4,7 @@ Throughout, `theta` is log phi, `places[item]` is an item's place in the referen
 has three rows: log probabilities, and their first and second derivatives in theta.
 """
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -13,8 +14,20 @@ from inference.compiled import kernel
 from inference.mallows.people import Comparisons
 from inference.mallows.work import Work, spans
 from inference.plackett_luce.table import Table
+from inference.posets.arithmetic import at, inlined
 
 _STEPS_IN_A_TASK = 2e7
+_STEPS_FOR_MOVES = 2e7
+
+
+@inlined
+def mixed_gain(gain: float, chance: float) -> float:
+    """Turn a person's gain in one cluster, where they are with this chance, into the mixture's."""
+    if chance >= 1 or chance <= 0:
+        return gain * chance
+    if gain > 0:
+        return gain + math.log(chance + (1 - chance) * math.exp(-gain))
+    return math.log1p(chance * math.expm1(gain))
 
 
 def _power_sums(size: int, theta: float, coefficients: Floats | float = 1.0) -> Floats:
@@ -87,6 +100,28 @@ class Layers:
             self._latest = weights, wins + listed[:, None]
         return self._latest[1]
 
+    def regained(
+        self, places: Ints, theta: float, counts: Ints, chances: Floats, work: Work
+    ) -> Floats:
+        """Return what moves gain in a mixture, beyond their gain if nobody changed cluster.
+
+        For many long lists only the shorter moves are done, and the others are left at 0.
+        """
+        size, rows = self._size, len(self.owners)
+        listed = float((self._lists[1] - self._lists[0]).sum())
+        reach = max(_STEPS_FOR_MOVES / (rows * size), math.sqrt(_STEPS_FOR_MOVES / listed / 2), 1)
+        reach = int(min(reach, size - 1))
+        own = counts[self.owners], chances[self.owners]
+
+        def run(span: tuple[int, int]) -> Floats:
+            return _regain(*self._lists, *span, places, theta, *own, reach)
+
+        tasks = spans(
+            np.full(rows, size + int(min(size, 2 * reach * listed / rows) * reach)),
+            _STEPS_IN_A_TASK,
+        )
+        return sum(work.map(run, tasks), np.zeros((size, size)))
+
 
 @kernel
 def _measure_layers(
@@ -139,12 +174,59 @@ def _count_wins(
     """A listed item beats all but those in or above its layer, which are taken from `wins`."""
     for row in range(first, end):
         reach = stops[row]
-        for at in range(stops[row] - 1, starts[row] - 1, -1):
-            listed[picks[at]] += weights[row]
+        for cell in range(stops[row] - 1, starts[row] - 1, -1):
+            listed[picks[cell]] += weights[row]
             for other in range(starts[row], reach):
-                wins[picks[at], picks[other]] -= weights[row]
-            if not tied[at]:
-                reach = at
+                wins[picks[cell], picks[other]] -= weights[row]
+            if not tied[cell]:
+                reach = cell
+
+
+@kernel
+def _regain(
+    starts: Ints,
+    stops: Ints,
+    picks: Indices,
+    tied: Flags,
+    first: int,
+    end: int,
+    places: Ints,
+    theta: float,
+    counts: Ints,
+    chances: Floats,
+    reach: int,
+) -> Floats:
+    size = len(places)
+    gains, layers, by_pairs = np.zeros((size, size)), np.zeros(size, np.int64), np.zeros(2 * size)
+    for row in range(first, end):
+        if not 1e-9 < chances[row] < 1 - 1e-15:
+            continue
+        for added in range(-reach, reach + 1):
+            gain = mixed_gain(theta * added, chances[row]) - theta * added * chances[row]
+            by_pairs[size + added] = counts[row] * gain
+        layers[:], layer = size + 1, 0
+        for cell in range(starts[row], stops[row]):
+            layer += not tied[cell]
+            layers[places[picks[cell]]] = layer
+        last = -size - 1  # the last listed place in reach, without which no move counts
+        for p in range(-reach, size):
+            if p + reach < size and layers[at(p + reach)] <= size:
+                last = p + reach
+            if p < 0 or last < p - reach:
+                continue
+            down = up = size
+            for q in range(p + 1, min(p + reach + 1, size)):
+                down += np.sign(layers[at(q)] - layers[p])
+                gains[p, at(q)] += by_pairs[at(down)]
+            for q in range(p - 1, max(p - reach - 1, -1), -1):
+                up -= np.sign(layers[at(q)] - layers[p])
+                gains[p, at(q)] += by_pairs[at(up)]
+    return gains
+
+
+def settling_cost(size: int, pairs: float) -> float:
+    """Return about the nanoseconds that moving items takes, which is more sweeps for more items."""
+    return 8.0 * size * pairs * min(1 + size / 50, 6)
 
 
 class Pairs:
@@ -161,7 +243,7 @@ class Pairs:
         self._rivals = np.concatenate([self._below, self._above])[self._order]
         self._signs = np.where(self._order < len(codes), 1, -1)
         self.distinct = len(codes)
-        self.cost = 20.0 * len(self.owners) + 8.0 * size * len(codes)
+        self.cost = 20.0 * len(self.owners) + settling_cost(size, len(codes))
 
     def measure(self, places: Ints, theta: float, work: Work) -> Floats:
         gaps = self._size - 1 + places[self._below] - places[self._above]

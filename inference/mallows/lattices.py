@@ -13,7 +13,7 @@ import numpy as np
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
 from inference.mallows.downsets import Lattice, list_downsets
-from inference.mallows.formulas import factorials
+from inference.mallows.formulas import factorials, mixed_gain
 from inference.mallows.people import Family
 from inference.mallows.work import Work, spans
 from inference.posets.arithmetic import at, inlined
@@ -94,7 +94,9 @@ class Lattices:
         found = [part for parts in work.map(run, self._tasks) for part in parts]
         return np.asarray(np.hstack(found) - factorials(self._size, theta)[:, -1:])
 
-    def gains(self, places: Ints, theta: float, weights: Floats, work: Work) -> Floats:
+    def gains(
+        self, places: Ints, theta: float, counts: Ints, chances: Floats, work: Work
+    ) -> Floats:
         """Return at `[p, q]` the gain in log-likelihood when the item in place p moves to q."""
         theta = max(theta, -_WIDEST_RANGE / self._size)
         powers = self._powers(theta)
@@ -102,9 +104,8 @@ class Lattices:
         def run(task: list[_Piece]) -> Floats:
             gains = np.zeros((self._size, self._size))
             for p in task:
-                _add_gains(
-                    self._lattice(p), places[p.items], weights[p.owners], theta, powers, gains
-                )
+                people = counts[p.owners], chances[p.owners]
+                _add_gains(self._lattice(p), places[p.items], *people, theta, powers, gains)
             return gains
 
         return sum(work.map(run, self._tasks), np.zeros((self._size, self._size)))
@@ -175,7 +176,13 @@ def _measure(lattice: Lattice, places: Ints, theta: float, powers: Floats) -> Fl
 
 @kernel
 def _add_gains(
-    lattice: Lattice, places: Ints, weights: Floats, theta: float, powers: Floats, gains: Floats
+    lattice: Lattice,
+    places: Ints,
+    counts: Ints,
+    chances: Floats,
+    theta: float,
+    powers: Floats,
+    gains: Floats,
 ) -> None:
     """Moving an item multiplies a poset's probability by the mean of phi^(inversions added).
 
@@ -192,7 +199,7 @@ def _add_gains(
         squares[0, count] = math.exp(2 * theta * count)
         squares[1, count] = 1 / squares[0, count]
     for poset in range(len(places)):
-        if weights[poset] < _NEGLIGIBLE:
+        if chances[poset] < _NEGLIGIBLE:
             continue
         _fill_masks(places[poset], ahead, earlier)
         _sum_up(lattice, earlier, powers, least, sums)
@@ -202,7 +209,7 @@ def _add_gains(
             for q in range(size):
                 down = q > p
                 log = math.log(max(means[item, q + down], 1e-300)) + theta * (p - q - 2 * down)
-                gains[p, q] += weights[poset] * log * (p != q)
+                gains[p, q] += counts[poset] * mixed_gain(log, chances[poset]) * (p != q)
 
 
 @kernel(_nrt=False, fastmath={"contract"})

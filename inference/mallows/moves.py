@@ -7,9 +7,12 @@ import numpy as np
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
 from inference.mallows.work import Work
+from inference.posets.arithmetic import at, inlined
 
 LEAST_GAIN = 1e-9
 _STEPS_IN_A_TASK = 5e7
+_NEAR = 12
+"""Most moves are short, and far quicker to find than long ones."""
 
 
 class Terrain(NamedTuple):
@@ -46,14 +49,20 @@ def move_gains(terrain: Terrain, order: Ints, work: Work) -> Floats:
 
 def settle(terrain: Terrain, order: Ints, work: Work) -> Ints:
     """Move one item after another to its best place, until none would move."""
-    order, places, moves = order.copy(), places_of(order), 1
+    order, places = order.copy(), places_of(order)
     # Rounding must not pass for a gain, or items could go round for ever.
     scale = np.abs(terrain.swaps).max() + terrain.weights.sum() * -terrain.chances.min()
-    while moves:
+
+    def sweep(reach: int) -> bool:
         moves = 0
-        for first, end in _spans(terrain):
-            moves += _sweep(terrain, order, places, first, end, LEAST_GAIN + 1e-12 * scale)
+        for span in _spans(terrain):
+            moves += _sweep(terrain, order, places, *span, reach, LEAST_GAIN + 1e-12 * scale)
             work.tick()
+        return moves > 0
+
+    while sweep(len(order)):
+        while len(order) > 4 * _NEAR and sweep(_NEAR):
+            pass
     return order
 
 
@@ -70,33 +79,37 @@ def best_moves(gains: Floats, order: Ints, most: int | None = None) -> Ints:
     return moved
 
 
-@kernel(_nrt=False)
-def _met(terrain: Terrain, places: Ints, item: int, but: int) -> float:
-    """Return the log-likelihood of an item's comparisons, without those against `but`."""
-    total, middle = 0.0, len(places) - 1
-    for entry in range(terrain.starts[item], terrain.starts[item + 1]):
-        rival = terrain.rivals[entry]
-        gap = terrain.signs[entry] * (places[rival] - places[item])
-        total += (rival != but) * terrain.weights[entry] * terrain.chances[np.uint64(middle + gap)]
+@inlined
+def _shifted(terrain: Terrain, places: Ints, item: int, step: int, other: int) -> float:
+    """Return what an item's comparisons gain when it takes a step, and so swaps with `other`."""
+    total, middle, place = 0.0, len(places) - 1, places[at(item)]
+    for entry in range(at(terrain.starts[at(item)]), at(terrain.starts[at(item + 1)])):
+        rival, sign = terrain.rivals[entry], terrain.signs[entry]
+        gap = middle + sign * (places[at(rival)] - place)
+        change = terrain.chances[at(gap - sign * step)] - terrain.chances[at(gap)]
+        if rival == other:  # each of the two counts half
+            change = (terrain.chances[at(2 * middle - gap)] - terrain.chances[at(gap)]) / 2
+        total += terrain.weights[entry] * change
     return total
 
 
 @kernel(_nrt=False)
-def _fill_row(terrain: Terrain, order: Ints, places: Ints, item: int, row: Floats) -> None:
-    """Walk an item to each end by swaps, noting the gains. `places` is left as it was."""
+def _fill_row(
+    terrain: Terrain, order: Ints, places: Ints, item: int, reach: int, row: Floats
+) -> None:
+    """Walk an item `reach` places each way by swaps, noting the gains. Then put all back."""
     home, compared = places[item], len(terrain.rivals) > 0
-    row[home], at_home = 0.0, _met(terrain, places, item, item)
+    row[home] = 0.0
     for step in range(-1, 2, 2):
-        gain, end = 0.0, -1 if step < 0 else len(order)
+        gain, end = 0.0, min(max(home + step * (reach + 1), -1), len(order))
         for place in range(home + step, end, step):
-            other = order[place]
-            gain += step * terrain.swaps[item, other]
-            row[place] = gain
+            other = order[at(place)]
+            gain += step * terrain.swaps[at(item), at(other)]
             if compared:
-                gain -= _met(terrain, places, other, item)
+                gain += _shifted(terrain, places, item, step, other)
+                gain += _shifted(terrain, places, other, -step, item)
                 places[item], places[other] = place, place - step
-                gain += _met(terrain, places, other, item)
-                row[place] = gain + _met(terrain, places, item, item) - at_home
+            row[at(place)] = gain
         for place in range(home, end if compared else home, step):
             places[order[place]] = place
 
@@ -106,16 +119,18 @@ def _fill_rows(
     terrain: Terrain, order: Ints, places: Ints, first: int, end: int, gains: Floats
 ) -> None:
     for place in range(first, end):
-        _fill_row(terrain, order, places, order[place], gains[place])
+        _fill_row(terrain, order, places, order[place], len(order), gains[place])
 
 
 @kernel
-def _sweep(terrain: Terrain, order: Ints, places: Ints, first: int, end: int, least: float) -> int:
+def _sweep(
+    terrain: Terrain, order: Ints, places: Ints, first: int, end: int, reach: int, least: float
+) -> int:
     moves, row = 0, np.zeros(len(order))
     for item in range(first, end):
-        _fill_row(terrain, order, places, item, row)
+        _fill_row(terrain, order, places, item, reach, row)
         home = target = places[item]
-        for place in range(len(row)):
+        for place in range(max(home - reach, 0), min(home + reach + 1, len(row))):
             if row[place] > row[target] + least:
                 target = place
         step = 1 if target > home else -1

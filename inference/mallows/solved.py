@@ -7,6 +7,7 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.errors import TooBigError
+from inference.mallows.formulas import mixed_gain
 from inference.mallows.people import Family
 from inference.mallows.work import Work
 from inference.posets import PosetProbability, poset_forecast, poset_probability
@@ -63,17 +64,17 @@ class Solved:
         return np.array([logs, near + bend * step / 2, bend])
 
     def swap_gains(
-        self, places: Ints, theta: float, weights: Floats, logs: Floats, work: Work
+        self, places: Ints, theta: float, counts: Ints, chances: Floats, logs: Floats, work: Work
     ) -> Floats:
         """Return for each place the gain in log-likelihood when it and the next are swapped."""
         gains = np.zeros(self._size - 1)
         for number, edges in enumerate(self._posets(places)):
-            weight, related = weights[self.owners[number]], set(edges.ravel().tolist())
+            owner, related = self.owners[number], set(edges.ravel().tolist())
             touched = {p for place in related for p in (place - 1, place)} - {-1, len(gains)}
-            for place in sorted(touched) if weight > 1e-9 else ():
+            for place in sorted(touched) if chances[owner] > 1e-9 else ():
                 swapped = edges + (edges == place) - (edges == place + 1)
                 log = self._solve(swapped, theta, number, work).log_probability
-                gains[place] += weight * (log - logs[self.owners[number]])
+                gains[place] += counts[owner] * mixed_gain(log - logs[owner], chances[owner])
         return gains
 
     def forecast(self, places: Ints, theta: float) -> tuple[float, float]:

@@ -56,6 +56,8 @@ def simulate(
         people, drawn = min(step, count - first), len(items) if lists == "subset" else length
         lengths, picks, labels = _draw(source, items, people, drawn, rng)
         if lists == "subset":
+            if lengths.min() < drawn:
+                raise InputError("A model in which some item has weight 0 cannot rank subsets.")
             offered = rng.permuted(np.tile(np.arange(drawn) < length, (people, 1)), axis=1)
             lengths, picks = np.full(people, length), picks[offered.ravel()]
         parts.append((lengths, picks, labels))

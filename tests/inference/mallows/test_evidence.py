@@ -60,7 +60,7 @@ def check_gains(kind):
     _, rankings, posets = plant(kind, 6, 12, 0.8, seed=2)
     evidence, order = evidence_of(rankings), [3, 0, 5, 1, 4, 2]
     component = evidence.component(np.array(order), math.log(0.4))
-    gains = evidence.gains(component, evidence.people.counts.astype(float))
+    gains = evidence.gains(component, np.ones(len(evidence.people.counts)))
     here, tried = oracle.log_likelihood(posets, order, 0.4), np.argwhere(np.isfinite(gains))
     for source, target in tried:
         there = oracle.log_likelihood(posets, moved(order, source, target), 0.4)
@@ -71,6 +71,21 @@ def check_gains(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_gain_of_every_move_is_exact(kind):
     assert check_gains(kind) == 36
+
+
+@pytest.mark.parametrize("kind", ["tied", "subset"])
+def test_the_gains_in_a_mixture_let_people_change_cluster(kind):
+    _, rankings, posets = plant(kind, 6, 12, 0.8, seed=2, length=4)
+    evidence, order = evidence_of(rankings), [3, 0, 5, 1, 4, 2]
+    kept = np.array([oracle.keeps(6, poset) for poset in posets])
+    own, rival = (kept @ oracle.mallows(each, 0.4) for each in (order, range(6)))
+    chances = np.zeros(len(evidence.people.counts))
+    chances[evidence.people.owners] = own / (own + rival)
+    gains = evidence.gains(evidence.component(np.array(order), math.log(0.4)), chances)
+    for move in np.ndindex(6, 6):
+        after = kept @ oracle.mallows(moved(order, *move), 0.4)
+        expected = np.log((after + rival) / (own + rival)).sum()
+        assert gains[move] == pytest.approx(expected, rel=1e-9, abs=1e-10)
 
 
 def test_the_solvers_give_the_gain_of_every_swap(no_lattices):
