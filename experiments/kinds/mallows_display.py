@@ -95,10 +95,8 @@ def _summary(result: Result) -> Table:
     if "test_log_likelihood" in result:
         title = "Score on the test file" + estimate * (not result["test_exact"])
         facts[title] = f"{result['test_log_likelihood']:.4f}"
-    rows = [*facts.items(), ("Verdict", result["verdict"])]
-    return Table(
-        "summary", "Summary", [Column("Measure"), Column("Value")], rows, " ".join(notes(result))
-    )
+    rows = [*facts.items(), ("Verdict", " ".join([result["verdict"], *notes(result)]))]
+    return Table("summary", "Summary", [Column("Measure"), Column("Value")], rows)
 
 
 def _clusters(result: Result) -> Table:

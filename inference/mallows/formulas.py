@@ -16,6 +16,9 @@ from inference.mallows.work import Work, spans
 from inference.plackett_luce.table import Table
 from inference.posets.arithmetic import at, inlined
 
+_Lists = tuple[Ints, Ints, Indices, Flags]
+"""The starts, stops, picks and ties of some rows of a `Table`."""
+
 _STEPS_IN_A_TASK = 2e7
 _STEPS_FOR_MOVES = 2e7
 
@@ -84,7 +87,7 @@ class Layers:
         found, table = np.empty((3, len(self.owners))), factorials(self._size, theta)
 
         def fill(span: tuple[int, int]) -> None:
-            _measure_layers(*self._lists, *span, places, theta, table, found)
+            _measure_layers(self._lists, span, places, theta, table, found)
 
         list(work.map(fill, self._spans))
         return found
@@ -95,7 +98,7 @@ class Layers:
             wins, listed = np.zeros((self._size, self._size)), np.zeros(self._size)
             own = weights[self.owners]
             for span in self._spans:
-                _count_wins(*self._lists, *span, own, listed, wins)
+                _count_wins(self._lists, span, own, listed, wins)
                 work.tick()
             self._latest = weights, wins + listed[:, None]
         return self._latest[1]
@@ -114,7 +117,7 @@ class Layers:
         own = counts[self.owners], chances[self.owners]
 
         def run(span: tuple[int, int]) -> Floats:
-            return _regain(*self._lists, *span, places, theta, *own, reach)
+            return _regain(self._lists, span, places, theta, *own, reach)
 
         tasks = spans(
             np.full(rows, size + int(min(size, 2 * reach * listed / rows) * reach)),
@@ -125,19 +128,16 @@ class Layers:
 
 @kernel
 def _measure_layers(
-    starts: Ints,
-    stops: Ints,
-    picks: Indices,
-    tied: Flags,
-    first: int,
-    end: int,
+    lists: _Lists,
+    span: tuple[int, int],
     places: Ints,
     theta: float,
     table: Floats,
     found: Floats,
 ) -> None:
+    starts, stops, picks, tied = lists
     size, taken = len(places), np.zeros(len(places), np.int64)
-    for row in range(first, end):
+    for row in range(span[0], span[1]):
         start, length = starts[row], stops[row] - starts[row]
         log, slope = table[0, size - length] - table[0, size], table[1, size - length]
         slope, bend = slope - table[1, size], table[2, size - length] - table[2, size]
@@ -161,18 +161,15 @@ def _measure_layers(
 
 @kernel
 def _count_wins(
-    starts: Ints,
-    stops: Ints,
-    picks: Indices,
-    tied: Flags,
-    first: int,
-    end: int,
+    lists: _Lists,
+    span: tuple[int, int],
     weights: Floats,
     listed: Floats,
     wins: Floats,
 ) -> None:
     """A listed item beats all but those in or above its layer, which are taken from `wins`."""
-    for row in range(first, end):
+    starts, stops, picks, tied = lists
+    for row in range(span[0], span[1]):
         reach = stops[row]
         for cell in range(stops[row] - 1, starts[row] - 1, -1):
             listed[picks[cell]] += weights[row]
@@ -184,21 +181,17 @@ def _count_wins(
 
 @kernel
 def _regain(
-    starts: Ints,
-    stops: Ints,
-    picks: Indices,
-    tied: Flags,
-    first: int,
-    end: int,
+    lists: _Lists,
+    span: tuple[int, int],
     places: Ints,
     theta: float,
     counts: Ints,
     chances: Floats,
     reach: int,
 ) -> Floats:
-    size = len(places)
+    (starts, stops, picks, tied), size = lists, len(places)
     gains, layers, by_pairs = np.zeros((size, size)), np.zeros(size, np.int64), np.zeros(2 * size)
-    for row in range(first, end):
+    for row in range(span[0], span[1]):
         if not 1e-9 < chances[row] < 1 - 1e-15:
             continue
         for added in range(-reach, reach + 1):

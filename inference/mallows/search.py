@@ -10,7 +10,7 @@ from inference.arrays import Floats, Ints
 from inference.mallows.ascent import Effort, Summit, climb
 from inference.mallows.evidence import Evidence
 from inference.mallows.kemeny import consensus
-from inference.mallows.moves import places_of, settle
+from inference.mallows.moves import LEAST_GAIN, places_of, settle
 
 Reach = Literal["proven", "moves", "swaps", "pairs"]
 """The reference is the best of all; no move of one item improves it; no swap of two neighbours
@@ -24,6 +24,7 @@ _MOST_STARTS = 48
 _NANOSECONDS_FOR_STARTS = 4e7
 _FIRST_THETA = math.log(0.6)
 _FINALISTS = 2
+_NEAR_MISS = 0.2
 
 
 class Found(NamedTuple):
@@ -62,6 +63,8 @@ def search(
         points = [*map(_point_of, leaders), *points][:count]
     summits = _climbs(quick, points, 0.1, 0.3 if evidence.solved else 0.85)
     best = _finish(quick, summits)
+    if clusters == 1 and not quick.only_layers:
+        best = _nudged(quick, best, count // 2)
     agreeing = sum(_alike(summit, best) for summit in summits)
     found = Found(best, quick, "moves", count, max(agreeing, 1))
     return _with_solvers(evidence, found, thorough) if evidence.solved else found
@@ -105,6 +108,20 @@ def _finish(evidence: Evidence, summits: list[Summit]) -> Summit:
     finalists = map(_point_of, _distinct(near)[:_FINALISTS])
     ends = [_climb_from(evidence, point, effort) for point in finalists]
     return max(ends, key=lambda summit: summit.log_likelihood)
+
+
+def _nudged(evidence: Evidence, best: Summit, tries: int) -> Summit:
+    """Climb on from the moves that lose very little, for they may gain once phi follows them."""
+    order, theta, _ = component = best.components[0]
+    gains = evidence.gains(component, np.ones(len(evidence.people.counts)))
+    gains[np.eye(len(order), dtype=np.bool_) | np.eye(len(order), k=-1, dtype=np.bool_)] = -np.inf
+    moves = np.argwhere((gains > -_NEAR_MISS) & (np.abs(gains) > LEAST_GAIN))
+    for source, target in moves[np.argsort(-gains[tuple(moves.T)], kind="stable")[:tries]]:
+        moved = np.insert(np.delete(order, source), target, order[source])
+        summit = _climb_from(evidence, _Point([moved], [theta]), Effort(200, 1e-8))
+        if summit.log_likelihood > best.log_likelihood + 1e-6:
+            return _nudged(evidence, summit, tries // 2)
+    return best
 
 
 def _references(summit: Summit) -> tuple[bytes, ...]:

@@ -24,6 +24,12 @@ def test_small_cases_match_a_search_over_all_references(kind, seed):
     assert fit.search == ("proven" if kind in ("complete", "top", "tied") else "moves")
 
 
+def test_a_move_that_gains_only_with_another_phi_is_found():
+    _, rankings, posets = plant("pairs", 5, 16, 1.0, seed=128)
+    best = oracle.best_of_all(posets, 5)
+    assert fit_mallows(rankings).log_likelihood == pytest.approx(best, rel=1e-7)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_planted_model_is_recovered(kind):
     order, rankings, _ = plant(kind, 8, 6000 if kind == "pairs" else 700, 0.5, seed=5)
