@@ -1,13 +1,11 @@
 """Speed and accuracy of Mallows fits, and of questions to fits: python -m benchmarks.mallows
 
-It reads the reference data beside the checkout, and takes about two minutes on two cores, which it
+It reads the reference data beside the checkout, and takes under a minute on two cores, which it
 should have to itself. Times leave out compilation and the reading of files.
 """
 
 import argparse
 import math
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -27,12 +25,6 @@ PLANTED = [  # kind of evidence, items, people, length
     ("pairs", 20, 50_000, None),
     ("judges", 20, 500, 20),
 ]
-PEER = """
-suppressMessages(library(BayesMallows))
-data <- setup_rank_data(preferences = read.csv(commandArgs(TRUE)[1]))
-cat(system.time(compute_mallows(
-  data, set_model_options(metric = "kendall"), set_compute_options(nmc = 20000)))[["elapsed"]])
-"""
 
 
 def timed(function, *arguments, repeats=1, **options):
@@ -43,14 +35,6 @@ def timed(function, *arguments, repeats=1, **options):
         answer = function(*arguments, **options)
         least = min(least, clock() - started)
     return answer, least
-
-
-def peer_seconds(file):
-    """Return the time of 20,000 iterations of BayesMallows, if R has it."""
-    if not shutil.which("Rscript"):
-        return None
-    run = subprocess.run(["Rscript", "-e", PEER, file], capture_output=True, text=True)
-    return None if run.returncode else float(run.stdout.split()[-1])
 
 
 def real_data(data, threads):
@@ -66,8 +50,6 @@ def real_data(data, threads):
         options = {"clusters": clusters, "threads": threads}
         fit, seconds = timed(inference.fit_mallows, rankings, repeats=3, **options)
         print(f"{name}: {seconds:.3f} s, log-likelihood {fit.log_likelihood:.6f} ({fit.search})")
-    peer = peer_seconds(beaches)
-    print(f"BayesMallows on the beaches: {f'{peer:.2f} s' if peer else 'not installed'}")
 
 
 def planted_models(seed, threads, phi=0.7):

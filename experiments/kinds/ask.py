@@ -69,7 +69,7 @@ class Ask(Kind[AskParams]):
             "clusters": [_described(each) | {"share": each.share} for each in answer.clusters],
             "data": answer.data and answer.data._asdict(),
             "question": _in_words(_poset(params)),
-            "lists": job.fit[1].result["lists"],
+            "unranked": answer.unranked,
             "seconds": answer.seconds,
         }
         return Outcome(result | about_fit(job, model))

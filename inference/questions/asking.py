@@ -59,6 +59,8 @@ class Answer(NamedTuple):
     clusters: list[Chance]
     """In the fit's order; empty for a model with one cluster."""
     data: Tally | None
+    unranked: float
+    """In an open mixture, the chance of a person who ranks neither item of some relation."""
     seconds: float
 
 
@@ -85,12 +87,13 @@ def ask(
         if isinstance(model, MallowsModel):
             step = portion(progress, 0, 0.9)
             clusters = mallows_chances(model, numbers[covers], seed, threads, step)
-            overall = _mixed(clusters)
+            overall, unranked = _mixed(clusters), 0.0
         else:
             overall, clusters = _Weigher(numbers, covers, work, rng).chances(model)
+            unranked = _unranked(model.predictive, numbers[covers])
         work.enter(0.9, "Counting the lists")
         data = tally(rankings, labels, covers, work) if rankings else None
-    return Answer(overall, clusters if len(clusters) > 1 else [], data, clock() - started)
+    return Answer(overall, clusters * (len(clusters) > 1), data, unranked, clock() - started)
 
 
 def related_items(poset: PosetLike) -> tuple[tuple[str, ...], Ints]:
@@ -119,6 +122,13 @@ def mallows_chances(
         share = float(model.shares[cluster])
         chances.append(Chance(answer.log_probability, answer.stderr, share=share))
     return chances
+
+
+def _unranked(draws: Draws, edges: Ints) -> float:
+    never, neither = (draws.weights == 0).T, np.zeros(len(draws.shares), np.bool_)
+    for above, below in edges.tolist() if never.any() else ():
+        neither |= never[above] & never[below]
+    return float(draws.shares[neither].sum() / len(draws))
 
 
 def _mixed(clusters: list[Chance]) -> Chance:
@@ -165,15 +175,17 @@ class _Weigher:
             overall = _with_interval(overall, totals)
         if not model.clusters or len(model.clusters.shares) == 1:
             return overall, []
-        return overall, self._clusters(model.clusters, model.cluster_draws)
+        return overall, self._clusters(model.clusters, model)
 
-    def _clusters(self, reported: Draws, draws: Draws | None) -> list[Chance]:
-        _, logs, errors = self._under(reported)
+    def _clusters(self, reported: Draws, model: WeightsModel) -> list[Chance]:
+        """Answer for each cluster as for everyone: by the posterior mean, or at the best fit."""
+        count, draws = len(reported.shares), model.cluster_draws
+        source = draws if draws and model.posterior is model.predictive else reported
+        logs, errors = (each.reshape(-1, count).T for each in self._under(source)[1:])
         chances = [
-            Chance(None if log == -math.inf else min(log, 0.0), error, share=share)
-            for log, error, share in np.column_stack([logs, errors, reported.shares]).tolist()
+            replace(_average(own, error, np.ones(len(own))), share=float(share))
+            for own, error, share in zip(logs, errors, reported.shares, strict=True)
         ]
-        if not draws:
-            return chances
-        by_cluster = np.exp(self._under(draws)[1]).reshape(-1, len(chances)).T
-        return list(map(_with_interval, chances, by_cluster))
+        if draws and source is not draws:
+            logs = self._under(draws)[1].reshape(-1, count).T
+        return list(map(_with_interval, chances, np.exp(logs))) if draws else chances

@@ -75,6 +75,12 @@ def test_an_item_of_weight_zero_is_above_nothing(monkeypatch, most_edges):
         assert answer.overall.probability == pytest.approx(models.SHARES @ chances)
 
 
+def test_two_orders_and_ranking_neither_make_a_whole():
+    forward, backward = (ask(models.open_mixture(), poset) for poset in ("b > c", "c > b"))
+    assert forward.unranked == backward.unranked == pytest.approx(0.3)
+    assert forward.overall.probability + backward.overall.probability == pytest.approx(0.7)
+
+
 def test_the_interval_comes_from_the_draws():
     shares = np.linspace(0.2, 0.6, 401)
     draws = Draws.of(("a", "b"), "top", [(np.ones(1), np.array([[s, 1 - s]])) for s in shares])
