@@ -22,7 +22,7 @@ _TYPICAL_THETA = math.log(0.7)
 
 class MallowsForecast(NamedTuple):
     seconds: float
-    """On one core, and good to a factor of about three."""
+    """On one core. It is rough, and can be twenty times too high when the search ends early."""
     by_pairs: bool
     """Whether the search would use the pairs within the posets, not their true likelihood."""
 
