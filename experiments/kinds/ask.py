@@ -42,15 +42,11 @@ class Ask(Kind[AskParams]):
     measures = {"probability": "Probability", "log_probability": "Log probability"}
     Params = AskParams
 
-    def check(self, params: AskParams) -> None:
-        related_items(params.edges)
+    def check(self, params: AskParams, job: Job) -> None:
+        numbers_of(related_items(params.edges)[0], tuple(job.fit[1].result["items"]))
 
     def keywords(self, settings: dict[str, Any]) -> dict[str, Any]:
         return {"poset" if name == "edges" else name: value for name, value in settings.items()}
-
-    def forecast(self, params: AskParams, job: Job) -> str:
-        numbers_of(related_items(params.edges)[0], tuple(job.fit[1].result["items"]))
-        return ""
 
     def compute(self, params: AskParams, job: Job) -> Outcome:
         model, rankings = fitted_model(job), None

@@ -122,7 +122,7 @@ class Kind(ABC, Generic[P]):
     def headline(self, result: Result) -> str:
         """Return the result in one short line."""
 
-    def check(self, params: P) -> None:
+    def check(self, params: P, job: Job) -> None:
         """Raise InputError for what the schema cannot see. It is quick, and precedes the launch."""
 
     def subject(self, params: P) -> str:

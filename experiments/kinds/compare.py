@@ -38,7 +38,7 @@ class Compare(Kind[CompareParams]):
     measures = {"best_score": "Best held-out score"}
     Params = CompareParams
 
-    def check(self, params: CompareParams) -> None:
+    def check(self, params: CompareParams, job: Job) -> None:
         parse_models(params.models)
 
     def forecast(self, params: CompareParams, job: Job) -> str:

@@ -32,9 +32,9 @@ class PosetConditional(PosetKind[ConditionalParams]):
     sweep = {"phi": [0.1, 0.3, 0.5, 0.7, 0.9, 1.0]}
     Params = ConditionalParams
 
-    def check(self, params: ConditionalParams) -> None:
-        super().check(params)
-        super().check(params.model_copy(update={"edges": params.given}))
+    def check(self, params: ConditionalParams, job: Job) -> None:
+        super().check(params, job)
+        super().check(params.model_copy(update={"edges": params.given}), job)
 
     def compute(self, params: ConditionalParams, job: Job) -> Outcome:
         answer = posets.conditional_probability(params.edges, **params.arguments(job))

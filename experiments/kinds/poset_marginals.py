@@ -69,8 +69,8 @@ class PosetMarginals(PosetKind[MarginalsParams]):
     poset_keyword = "given"
     Params = MarginalsParams
 
-    def check(self, params: MarginalsParams) -> None:
-        super().check(params)
+    def check(self, params: MarginalsParams, job: Job) -> None:
+        super().check(params, job)
         posets.check_marginals(len(as_poset(params.edges, params).items), params.samples)
 
     def compute(self, params: MarginalsParams, job: Job) -> Outcome:

@@ -103,7 +103,7 @@ class PosetKind(Kind[Q]):
     poset_keyword = "poset"
     """What the library's function calls that poset."""
 
-    def check(self, params: Q) -> None:
+    def check(self, params: Q, job: Job) -> None:
         posets.check_query(params.edges, params.order, phi=params.phi, insertion=params.insertion)
 
     def subject(self, params: Q) -> str:

@@ -35,9 +35,8 @@ class Predict(Kind[PredictParams]):
     measures = {"log_probability": "Log probability of the list"}
     Params = PredictParams
 
-    def forecast(self, params: PredictParams, job: Job) -> str:
+    def check(self, params: PredictParams, job: Job) -> None:
         checked_choices(params.choices, tuple(job.fit[1].result["items"]))
-        return ""
 
     def compute(self, params: PredictParams, job: Job) -> Outcome:
         model = fitted_model(job)

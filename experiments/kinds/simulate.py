@@ -38,9 +38,8 @@ class Simulate(Kind[SimulateParams]):
     function = "simulate"
     Params = SimulateParams
 
-    def forecast(self, params: SimulateParams, job: Job) -> str:
+    def check(self, params: SimulateParams, job: Job) -> None:
         checked_length(fitted_model(job), params.count, params.length, params.lists)
-        return ""
 
     def compute(self, params: SimulateParams, job: Job) -> Outcome:
         model, options = fitted_model(job), params.model_dump(exclude={"threads"})

@@ -34,7 +34,7 @@ class SolverTiming(Kind[TimingParams]):
     }
     Params = TimingParams
 
-    def check(self, params: TimingParams) -> None:
+    def check(self, params: TimingParams, job: Job) -> None:
         poset_profile(params.edges, params.m)
 
     def compute(self, params: TimingParams, job: Job) -> Outcome:

@@ -74,6 +74,11 @@ class LaunchForm(PickingForm):
         elif kind.takes_fit:
             self.fields = {"run": self._fits(initial.get("run")), **self.fields}
 
+    @property
+    def has_text(self) -> bool:
+        """Whether items are typed into it."""
+        return any(isinstance(field.widget, forms.Textarea) for field in self.fields.values())
+
     def _fits(self, wanted: Any) -> forms.Field:
         """Offer the latest fits, and the one that the address names."""
         fits = Run.visible_to(self.user).filter(kind__in=askable_kinds(), status=Status.SUCCEEDED)

@@ -9,10 +9,14 @@ from django.views.decorators.http import require_POST
 from experiments.accounts.access import user_of
 from experiments.kinds import all_kinds, listed_kinds
 from experiments.kinds.base import Kind
+from experiments.models import Run
 from experiments.runs import services
 from experiments.runs.forms import LaunchForm
-from experiments.schemas import SettingsError
+from experiments.schemas import SettingsError, as_id
 from inference.errors import InputError
+from inference.posets import Poset, format_poset
+
+MOST_BUTTONS = 300
 
 
 def kind_or_404(name: str) -> Kind[Any]:
@@ -53,3 +57,16 @@ def forecast(request: HttpRequest, kind_name: str) -> HttpResponse:
         except InputError as error:
             context["problem"] = str(error)
     return render(request, "runs/forecast.html", context)
+
+
+def item_buttons(request: HttpRequest) -> HttpResponse:
+    """The items of the chosen fit, so that a question needs no exact spelling."""
+    fit = Run.visible_to(request.user).filter(pk=as_id(request.GET.get("run")) or 0).first()
+    items = fit.result.get("items", []) if fit and fit.answered else []
+    shown = {
+        item: format_poset(Poset.from_relations([], [item])).strip()
+        for item in items[:MOST_BUTTONS]
+    }
+    return render(
+        request, "runs/item_buttons.html", {"items": shown, "more": len(items) - len(shown)}
+    )

@@ -34,7 +34,7 @@ def prepare(user: User, kind_name: str, given: dict[str, Any], name: str = "") -
     if is_id(values.get("edges")):
         run.name = Poset.find(user, values["edges"]).name
     params = validated(kind.Params, copy_inputs(user, kind.Params, values))
-    kind.check(params)
+    kind.check(params, job_for(run))
     run.name = one_line(name or run.name or kind.subject(params) or kind.title)
     run.threads, run.params = params.threads, params.model_dump(mode="json", exclude_none=True)
     return run

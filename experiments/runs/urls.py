@@ -10,6 +10,7 @@ urlpatterns = [
     re_path(r"^export\.(?P<suffix>csv|json)$", views.export, name="export-runs"),
     path("compare", views.compare, name="compare-runs"),
     path("new/", launching.choose_kind, name="choose-kind"),
+    path("items", launching.item_buttons, name="item-buttons"),
     path("new/<slug:kind_name>", launching.launch, name="launch"),
     path("new/<slug:kind_name>/forecast", launching.forecast, name="forecast"),
     path("<int:pk>/", views.run_page, name="run"),

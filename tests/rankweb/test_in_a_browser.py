@@ -113,6 +113,26 @@ def test_runs_are_cloned_tagged_found_and_compared(page, server):
     expect(page.locator("tr.fw-semibold", has_text="0.9").last).to_contain_text("0.7")
 
 
+def test_the_first_analysis_of_the_manual(page, server):
+    page.goto("/datasets/1/")
+    page.locator(".panel", has_text="Find groups").get_by_role("button", name="Run").first.click()
+    expect_result(page)
+    page.get_by_placeholder("Describe it").first.fill("Coffee people")
+    with page.expect_response("**/describe"):
+        page.keyboard.press("Enter")
+    page.reload()
+    expect(page.get_by_placeholder("Describe it").first).to_have_value("Coffee people")
+    follow(page, "Ask how likely")
+    for above, below in (("Tea", "Coffee"), ("Tea", "Milk")):
+        press(page, above)
+        press(page, below)
+        page.keyboard.press("Enter")
+    press(page, "Launch")
+    expect_result(page)
+    assert result_of(page, server)["question"] == "Tea > Coffee, Tea > Milk"
+    assert len(result_of(page, server)["clusters"]) == 3
+
+
 def test_a_password_and_a_token_are_made(page):
     page.goto("/account/")
     page.get_by_label("What the token is for").fill("A script")

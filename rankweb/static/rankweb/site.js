@@ -29,3 +29,17 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   const polls = event.target.getAttribute("hx-trigger")?.startsWith("every");
   if (polls && document.hidden) event.preventDefault();
 });
+
+// data-item and data-in-poset: a button that adds an item to the launch form's list or poset.
+document.addEventListener("click", ({ target }) => {
+  if (!target.dataset?.item) return;
+  const box = document.querySelector("#launch textarea");
+  const line = box.value.split("\n").at(-1).trim();
+  if ("unless" in box.dataset) {
+    box.value += (!line || line.endsWith(">") ? "" : " > ") + target.dataset.inPoset;
+  } else {
+    box.value += (line ? "\n" : "") + target.dataset.item;
+  }
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+  box.focus();
+});

@@ -145,10 +145,9 @@ def test_a_fit_still_answers_when_its_dataset_is_gone(api, upload, finish, page_
     assert "no longer available" in page_of(asked)
 
 
-def test_an_unknown_item_is_named(upload, finish):
-    asked = finish("ask", run=finish("mallows", dataset=upload())["id"], poset="B > Zed")
-    assert asked["status"] == "failed"
-    assert 'no item "Zed"' in asked["error"]
+def test_an_unknown_item_is_named_at_launch(api, upload, finish):
+    params = {"run": finish("mallows", dataset=upload())["id"], "poset": "B > Zed"}
+    assert 'no item "Zed"' in api.send("/runs", {"kind": "ask", "params": params}).json()["error"]
 
 
 def test_models_are_compared_in_one_table_and_chart(api, upload, finish, page_of):

@@ -1,0 +1,39 @@
+"""Save a small store in today's format, for later releases to open: python -m tests.stores.make"""
+
+import json
+import lzma
+import tempfile
+from pathlib import Path
+
+from tests.installation import Installation, wait_for
+from tests.samples import QUERY, run_samples
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, Installation(Path(folder), "", "") as site:
+        site.serve()
+        runs = run_samples(site)
+        notes = {"tags": "kept", "notes": "A note", "descriptions": {"1": "Coffee drinkers"}}
+        site.api.patch(f"/runs/{runs['groups']['id']}", json=notes)
+        sweep = {"kind": "poset-probability", "params": QUERY, "grid": {"phi": [0.5, 1]}}
+        site.post("/experiments", json={"study": "sweep", "params": sweep})
+        site.post("/experiments", json={"study": "cover-width", "params": {"count": 1, "m": 30}})
+        wait_for(lambda: all(run["finished"] for run in site.api.get("/runs").json()["items"]))
+        # Nothing that names this machine, or opens the store, belongs in the repository.
+        site.python(
+            "from experiments.models import ApiToken, Run\n"
+            "ApiToken.objects.all().delete()\n"
+            "for run in Run.objects.all():\n"
+            "    run.provenance |= {'machine': 'test', 'system': 'Linux'}\n"
+            "    run.worker = ''\n"
+            "    run.save()"
+        )
+        site.command("backup", "backup")
+        stem = Path(__file__).with_name(f"format-{runs['groups']['result_format']}")
+        stem.with_suffix(".xz").write_bytes(lzma.compress(Path(folder, "backup").read_bytes()))
+        headlines = {run["id"]: run["headline"] for run in runs.values()}
+        stem.with_suffix(".json").write_text(json.dumps(headlines, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
