@@ -89,6 +89,7 @@ def maximum(options: argparse.Namespace) -> None:
 
 class CollegeFit(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
     ari: float
     oracle_ari: float
@@ -96,20 +97,24 @@ class CollegeFit(NamedTuple):
 
 def _fit_college(seed: int, people: int, lists: Lists) -> CollegeFit:
     rankings, labels, weights = applications(seed, people, lists)
+    cpu = time.process_time()
     fit = models.fit_mixture(rankings)
     started = time.perf_counter()
     assert fit.diagnostics
     seconds = fit.seconds + time.perf_counter() - started
+    cpu = time.process_time() - cpu
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     answers = (fit.assignments, oracle_labels(rankings, labels, weights))
-    return CollegeFit(seconds, megabytes, *(models.adjusted_rand_index(a, labels) for a in answers))
+    return CollegeFit(
+        seconds, cpu, megabytes, *(models.adjusted_rand_index(a, labels) for a in answers)
+    )
 
 
 @cache
 def fit_college(seed: int, people: int, lists: Lists) -> CollegeFit:
     """Fit in a process of its own, whose peak memory is then this fit's."""
     assert models.fit_mixture(applications(0, 100, lists)[0], sweeps=20)  # fill the kernel cache
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(_fit_college, seed, people, lists).result()
 
 
@@ -118,7 +123,8 @@ def college(options: argparse.Namespace) -> None:
         for seed in range(options.seeds):
             fit, name = fit_college(seed, options.people, lists), f"College, {lists}, seed {seed}"
             steps = fit.seconds / numpy_step()
-            figure = f"{fit.seconds:.1f} s = {steps:.0f} steps, {fit.megabytes:.0f} MB"
+            figure = f"{fit.seconds:.1f} s ({fit.cpu_seconds:.0f} s of CPU) = {steps:.0f} steps"
+            figure += f", {fit.megabytes:.0f} MB"
             report(name, figure, "200 steps, 1 GB", steps <= 200 and fit.megabytes < 1000)
             figure = f"{fit.ari:.3f}, the oracle {fit.oracle_ari:.3f}"
             report(f"{name}: ARI", figure, f"within {gap}", fit.oracle_ari - fit.ari <= gap)

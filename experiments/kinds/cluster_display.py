@@ -235,4 +235,5 @@ class ClusterView:
             },
             f"How often a list from one {self.noun} and a list from another are placed together. "
             "Bright cells off the diagonal blur into each other.",
+            wide=self.noun == "cluster",  # groups have the chart of their number beside it
         )
