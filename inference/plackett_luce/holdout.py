@@ -79,7 +79,9 @@ def try_split(rankings: Rankings, whole: Packed, seed: int) -> Split | None:
         return None
     if whole.lists == "open":
         rankings = only_listed(rankings)
-    train, test = split_rankings(rankings, seed=seed)
+    # Split the table's distinct lists, so that the order of the file's rows changes nothing.
+    examples = np.unique(whole.rows, return_index=True)[1]
+    train, test = split_rankings(_rows_of(rankings, examples, whole.table.counts), seed=seed)
     packed = pack(
         only_listed(train) if whole.has_unseen else train, whole.lists, unseen=whole.has_unseen
     )
@@ -88,14 +90,17 @@ def try_split(rankings: Rankings, whole: Packed, seed: int) -> Split | None:
 
 def with_counts(rankings: Rankings, counts: Ints) -> Rankings:
     """Return the same rows with other counts. Rows with none are dropped."""
-    rows = np.flatnonzero(counts)
+    return _rows_of(rankings, np.flatnonzero(counts), counts[counts > 0])
+
+
+def _rows_of(rankings: Rankings, rows: Ints, counts: Ints) -> Rankings:
     starts, cells = gather(rankings.starts, rows)
     return replace(
         rankings,
         starts=starts,
         picks=rankings.picks[cells],
         tied=rankings.tied[cells],
-        counts=counts[rows],
+        counts=counts,
         judges=None if rankings.judges is None else rankings.judges[rows],
         empty=0,
     )

@@ -66,6 +66,14 @@ def test_the_threads_change_nothing_and_the_seed_does(model):
     assert not np.array_equal(other.posterior.weights[0], again.posterior.weights[0])
 
 
+@pytest.mark.parametrize("model", FITS)
+def test_the_order_of_the_rows_changes_nothing(model):
+    backwards = replace(RANKINGS, picks=RANKINGS.picks.reshape(-1, 5)[::-1].ravel())
+    fit = FITS[model](backwards)
+    assert np.array_equal(fit.assignments[::-1], fitted(model).assignments)
+    assert fit.held_out.single == pytest.approx(fitted(model).held_out.single, rel=1e-12)
+
+
 @pytest.mark.parametrize("model", EVERY_MODEL)
 def test_progress_never_goes_back_and_can_stop_the_fit(model):
     shares = []
