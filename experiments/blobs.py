@@ -1,18 +1,22 @@
 """Writing and reading big values."""
 
+import errno
 import io
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import numpy as np
 from django.db import Error as StoreError
+from django.db import connection
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from experiments.models import Blob, Chunk
 
 CHUNK_BYTES = 2**21
+RESERVE_BYTES = 2**25
 _SUFFIX = ".npy"
 
 
@@ -21,8 +25,16 @@ def write(name: str, source: IO[bytes], uploader: Any = None) -> Blob:
     with _all_or_none() as written:
         written.append(blob := Blob.objects.create(name=name, uploader=uploader))
         while data := source.read(CHUNK_BYTES):
+            _keep_reserve()
             Chunk.objects.create(blob=blob, data=data)
     return blob
+
+
+def _keep_reserve() -> None:
+    """On a disk with no room at all, SQLite could not even record that a run has failed."""
+    store = connection.settings_dict["NAME"]
+    if connection.vendor == "sqlite" and shutil.disk_usage(store).free < RESERVE_BYTES:
+        raise OSError(errno.ENOSPC, "The store's disk is full")
 
 
 @contextmanager
@@ -31,7 +43,7 @@ def _all_or_none() -> Iterator[list[Blob]]:
     written: list[Blob] = []
     try:
         yield written
-    except StoreError:
+    except (StoreError, OSError):
         with suppress(StoreError):
             Blob.objects.filter(pk__in=[blob.pk for blob in written]).delete()
         raise

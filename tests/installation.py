@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import httpx
 import psutil
@@ -40,7 +40,7 @@ class Installation:
         self.url = f"http://127.0.0.1:{self.port}"
         self.processes = []
         self.program = RANKWEB
-        self.account = {}  # keywords of Popen, to run as another user
+        self.on_exit = ExitStack()  # what a trial must undo once the processes have ended
         self._postgres = (
             os.environ.get("RANKWEB_TEST_DATABASE_URL") if postgres is None else postgres
         )
@@ -68,6 +68,7 @@ class Installation:
         for process in self.processes:
             self.stop(process)
         self._administer(f"DROP DATABASE {self._database} WITH (FORCE)")
+        self.on_exit.close()
 
     def _administer(self, statement):
         if self._postgres:
@@ -83,19 +84,17 @@ class Installation:
         opening = "from rankweb.store import open_store; open_store()\n"
         return self._complete([sys.executable, "-c", opening + code])
 
-    @property
-    def _place(self):
-        return {"env": self.env, "cwd": self.folder, **self.account}
-
     def _complete(self, command):
-        done = subprocess.run(command, **self._place, capture_output=True, text=True)
+        done = subprocess.run(
+            command, env=self.env, cwd=self.folder, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
     def start(self, *arguments):
         with (self.folder / "log").open("a") as log:
             process = subprocess.Popen(
-                [*self.program, *arguments], **self._place, stdout=log, stderr=log
+                [*self.program, *arguments], env=self.env, cwd=self.folder, stdout=log, stderr=log
             )
         self.processes.append(process)
         return process

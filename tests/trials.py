@@ -190,7 +190,7 @@ def frozen_worker(site):
     wait_for(lambda: busiest(first).cpu_percent(0.3) < 10)
     assert taken_over["attempts"] == 2
     assert site.run(launched[0]) == taken_over
-    return {"right": 1, "late writes": 0}
+    return {"right": 1}
 
 
 def _freeze_between_writes(site, processes):

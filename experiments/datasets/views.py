@@ -13,6 +13,7 @@ from experiments.accounts.access import user_of
 from experiments.datasets import exports, figures, services
 from experiments.datasets.uploading import report_context
 from experiments.kinds import listed_kinds
+from experiments.kinds.base import Shape
 from experiments.models import Dataset, Run, Worker
 from experiments.models.base import one_line
 from experiments.paging import requested_page
@@ -35,7 +36,7 @@ def dataset_page(request: HttpRequest, pk: int) -> HttpResponse:
         "runs": Run.visible_to(request.user).filter(dataset=dataset).defer(*Run.BULKY)[:20],
     }
     kinds = [kind for kind in listed_kinds() if kind.takes_dataset]
-    context["kinds"] = [kind for kind in kinds if not dataset.ready or _suits(kind.name, dataset)]
+    context["kinds"] = [kind for kind in kinds if not dataset.ready or kind.suits(_shape(dataset))]
     context["other_kinds"] = [kind for kind in kinds if kind not in context["kinds"]]
     if dataset.ready:
         summary = dataset.report["summary"]
@@ -45,16 +46,10 @@ def dataset_page(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "datasets/dataset.html", context)
 
 
-def _suits(kind: str, dataset: Dataset) -> bool:
-    """A single comparison says too little of its judge to find groups by."""
-    pairs = dataset.lists == "subset" and dataset.report["summary"]["lengths"][-1][0] <= 2
-    long_tail = dataset.item_count > 30 and not dataset.complete
-    return {
-        "nonparametric": dataset.lists == "open" or (dataset.lists == "top" and long_tail),
-        "mixture": not pairs,
-        "groups": not pairs and dataset.lists != "open",
-        "mallows": dataset.lists != "open",
-    }.get(kind, True)
+def _shape(dataset: Dataset) -> Shape:
+    longest = dataset.report["summary"]["lengths"][-1][0]
+    pairs = dataset.lists == "subset" and longest <= 2
+    return Shape(dataset.lists, dataset.item_count, dataset.complete, pairs)
 
 
 @require_POST

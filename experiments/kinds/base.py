@@ -78,6 +78,17 @@ class Product:
     button: str
 
 
+@dataclass(frozen=True)
+class Shape:
+    """What decides which analyses suit a dataset."""
+
+    lists: str
+    items: int
+    complete: bool
+    pairs: bool
+    """Every row is one comparison, which says too little of its judge to cluster by."""
+
+
 P = TypeVar("P", bound=BaseParams)
 
 
@@ -124,6 +135,10 @@ class Kind(ABC, Generic[P]):
 
     def check(self, params: P, job: Job) -> None:
         """Raise InputError for what the schema cannot see. It is quick, and precedes the launch."""
+
+    def suits(self, data: Shape) -> bool:
+        """Whether a dataset's page should lead with this kind."""
+        return True
 
     def subject(self, params: P) -> str:
         """Return a few words on what a run with no stored inputs is about."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from experiments.display import Chart, Table
-from experiments.kinds.base import BaseParams, Job, Outcome, Result
+from experiments.kinds.base import BaseParams, Job, Outcome, Result, Shape
 from experiments.kinds.cluster_display import ClusterView, describe_clusters
 from experiments.kinds.fitting import Arrays, FitKind
 from experiments.schemas import Advanced
@@ -59,6 +59,9 @@ class Groups(FitKind[GroupsParams, GroupsFit]):
         ]
         choice = {"chosen": fit.chosen, "candidates": candidates}
         return result | {"log_likelihood": fit.log_likelihood} | choice, arrays
+
+    def suits(self, data: Shape) -> bool:
+        return not data.pairs and data.lists != "open"
 
     def headline(self, result: Result) -> str:
         sizes = [cluster["size"] / result["rankings"] for cluster in result["clusters"]]

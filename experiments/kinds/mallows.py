@@ -8,7 +8,7 @@ from pydantic import Field
 
 from experiments.display import Chart, Table
 from experiments.kinds import mallows_display
-from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Product, Result
+from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Product, Result, Shape
 from experiments.schemas import Advanced
 from inference.mallows import MallowsFit, fit_mallows, mallows_forecast
 from inference.mallows.fit import MOST_CLUSTERS, MOST_STARTS, closed_set
@@ -82,6 +82,9 @@ class Mallows(Kind[MallowsParams]):
             result["test_exact"] = not errors.any()
         arrays = {f"place_{name}": array for name, array in fit.firmness._asdict().items()}
         return Outcome(result, arrays | {"orders": fit.orders, "certainties": fit.certainty})
+
+    def suits(self, data: Shape) -> bool:
+        return data.lists != "open"
 
     def headline(self, result: Result) -> str:
         first, *others = result["clusters"]

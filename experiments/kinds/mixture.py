@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from experiments.display import Chart, Table
-from experiments.kinds.base import Job, Outcome, Result
+from experiments.kinds.base import Job, Outcome, Result, Shape
 from experiments.kinds.cluster_display import ClusterView, describe_clusters
 from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, prefixed
 from experiments.schemas import Advanced
@@ -57,6 +57,9 @@ class Mixture(FitKind[MixtureParams, MixtureFit]):
         return result, arrays | {"partition": fit.partition} | prefixed(
             "clusters", fit.cluster_draws
         )
+
+    def suits(self, data: Shape) -> bool:
+        return not data.pairs
 
     def headline(self, result: Result) -> str:
         count, large = result["cluster_count"], result["large_clusters"]

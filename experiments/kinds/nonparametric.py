@@ -9,7 +9,7 @@ from pydantic import Field
 
 from experiments.display import Chart, Column, Table
 from experiments.kinds import fit_display
-from experiments.kinds.base import Job, Outcome, Result
+from experiments.kinds.base import Job, Outcome, Result, Shape
 from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, by_label
 from inference.plackett_luce import NonparametricFit, fit_nonparametric, simulate_prior
 from inference.plackett_luce.fits import INTERVAL
@@ -58,6 +58,10 @@ class Nonparametric(FitKind[NonparametricParams, NonparametricFit]):
         result: Result = {name: getattr(fit, name) for name in _PARAMETERS}
         intervals = {name: np.quantile(fit.traces[name], INTERVAL).tolist() for name in _PARAMETERS}
         return {"weights": by_label(fit.items, fit.weights), **result, "intervals": intervals}, {}
+
+    def suits(self, data: Shape) -> bool:
+        long_tail = data.lists == "top" and data.items > 30 and not data.complete
+        return data.lists == "open" or long_tail
 
     def headline(self, result: Result) -> str:
         return f"The next first choice is a new item with chance {100 * result['unseen_mass']:.2g}%"

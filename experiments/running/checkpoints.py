@@ -33,7 +33,7 @@ class StoredCheckpoints(Checkpoints):
         archive = io.BytesIO(blobs.npz(state()))
         try:
             queue.keep_checkpoint(self._run, blobs.write(queue.CHECKPOINT, archive))
-        except StoreError as error:  # the run itself can go on
+        except (StoreError, OSError) as error:  # the run itself can go on
             log.warning("No checkpoint of run %s was saved: %s", self._run.pk, error)
             connection.close()
         self._saved = time.monotonic()

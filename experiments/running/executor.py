@@ -1,5 +1,6 @@
 """Taking claimed runs to their end."""
 
+import errno
 import logging
 import os
 from collections.abc import Sequence
@@ -112,6 +113,8 @@ class Attempt:
     def _reason(self, error: Exception) -> str:
         if isinstance(error, InputError):
             return str(error).replace("\0", "")[:5000]
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            return f"{error.strerror}. Make room, and repeat the run."
         if isinstance(error, MemoryError):
             return f"It needs more than the {self.memory / 1e9:.3g} GB that its worker allows it."
         log.error("Run %s met a fault in rankweb.", self.run.pk, exc_info=error)

@@ -43,6 +43,15 @@ def test_an_upload_to_a_full_disk_says_so_and_stores_nothing(full_disk, api):
     assert not Blob.objects.exists()
 
 
+def test_a_big_write_leaves_room_to_record_its_failure(user, toy, work, monkeypatch):
+    if connection.vendor != "sqlite":
+        pytest.skip("the reserve is on the embedded store's disk")
+    monkeypatch.setattr("experiments.blobs.RESERVE_BYTES", 2**62)
+    launch(user, "toy", {})
+    work()
+    assert Run.objects.get().error.startswith("The store's disk is full.")
+
+
 def test_a_result_that_does_not_fit_the_disk_fails_with_that_reason(full_disk, user, toy, work):
     toy.compute = lambda params, job: Outcome({"label": "", "double": 0}, {"big": np.ones(10**5)})
     launch(user, "toy", {})
