@@ -44,12 +44,10 @@ def full_disk(site):
     site.ended(site.launch("simulate", run=fit))
     room, left = os.statvfs(disk), 2**19 if site.database else 2**25 + 2**21
     (disk / "ballast").write_bytes(bytes(room.f_bavail * room.f_bsize - left))
-    big = (
-        "big.csv",
-        random.Random(0).randbytes(4 * 10**6).hex(),
-    )  # Postgres would compress a tidy one
+    big = ("big.csv", random.Random(0).randbytes(4 * 10**6).hex())  # it does not compress
     assert site.api.post("/datasets", files={"file": big}).status_code == 507
-    assert "full" in site.ended(site.launch("simulate", run=fit, count=300_000))["error"]
+    reason = site.ended(site.launch("simulate", run=fit, count=300_000))["error"]
+    assert ("No space left" if site.database else "disk is full") in reason
     (disk / "ballast").unlink()
     assert site.ended(site.launch("simulate", run=fit, count=300_000))["result"]
     assert len(site.api.get("/datasets").json()["items"]) == 1

@@ -17,7 +17,6 @@ from tests.installation import wait_for
 from tests.services import installation_on
 
 SMALL = {"m": 30, "phi": 0.5, "edges": [[20, 3], [3, 11], [25, 11]]}
-HALF_A_SECOND = {"m": 260, "phi": 0.99, "edges": [[0, 259], [1, 258], [2, 257], [3, 256]]}
 CLIENTS = 50
 
 
@@ -83,8 +82,8 @@ def scale_out(site, _):
     for _ in range(2):
         site.start("worker", "--cores", "1")
         time.sleep(5)
-        finish(site, sweep(site, 4, **HALF_A_SECOND))
-        times.append(finish(site, sweep(site, 60, **HALF_A_SECOND)))
+        finish(site, sweep(site, 4, **trials.query(trials.BRIEF)))
+        times.append(finish(site, sweep(site, 60, **trials.query(trials.BRIEF))))
     one, two = times
     yield f"One worker {one:.1f} s, two {two:.1f} s: {one / two:.2f} times as fast"
 
