@@ -17,11 +17,12 @@ from tests.installation import wait_for
 from tests.services import installation_on
 
 SMALL = {"m": 30, "phi": 0.5, "edges": [[20, 3], [3, 11], [25, 11]]}
+FIT = {"kind": "mixture", "dataset": 1, "sweeps": 1500, "hold_out": False}
 CLIENTS = 50
 
 
-def sweep(site, count, **params):
-    params = {"kind": "poset-probability", "params": params, "grid": {"seed": list(range(count))}}
+def sweep(site, count, kind="poset-probability", **params):
+    params = {"kind": kind, "params": params, "grid": {"seed": list(range(count))}}
     return site.post("/experiments", json={"study": "sweep", "params": params})["id"]
 
 
@@ -33,7 +34,7 @@ def finish(site, experiment):
         assert not runs["failed"]
         if runs["succeeded"] == runs["total"]:
             return time.perf_counter() - started
-        time.sleep(0.1)
+        time.sleep(0.2)
 
 
 def round_trip(site):
@@ -82,8 +83,8 @@ def scale_out(site, _):
     for _ in range(2):
         site.start("worker", "--cores", "1")
         time.sleep(5)
-        finish(site, sweep(site, 4, **trials.query(trials.BRIEF)))
-        times.append(finish(site, sweep(site, 60, **trials.query(trials.BRIEF))))
+        finish(site, sweep(site, 4, **FIT))
+        times.append(finish(site, sweep(site, 40, **FIT)))
     one, two = times
     yield f"One worker {one:.1f} s, two {two:.1f} s: {one / two:.2f} times as fast"
 

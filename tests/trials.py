@@ -22,20 +22,18 @@ from tests.installation import wait_for
 QUICK, BRIEF, SLOW, SLOWER = 20, 160, 300, 380
 
 
-def query(size, pairs=3):
-    return {
-        "m": size,
-        "edges": [[item, size - 1 - item] for item in range(pairs)],
-        "insertion": [[1 / places] * places for places in range(1, size + 1)],
-        "method": "rimdp",
-        "threads": 1,
-        "time_limit": 3600,
-    }
-
-
 def launch(site, size, pairs=3):
     """Under uniform insertion, each of some disjoint pairs is in order half the time."""
-    return site.launch("poset-probability", **query(size, pairs)), -pairs * math.log(2)
+    pk = site.launch(
+        "poset-probability",
+        m=size,
+        edges=[[item, size - 1 - item] for item in range(pairs)],
+        insertion=[[1 / places] * places for places in range(1, size + 1)],
+        method="rimdp",
+        threads=1,
+        time_limit=3600,
+    )
+    return pk, -pairs * math.log(2)
 
 
 def right(site, launched):

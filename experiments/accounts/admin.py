@@ -32,7 +32,7 @@ def give_role(user: User, role: str) -> None:
 
 
 def _role_field() -> forms.Field:
-    return forms.ChoiceField(choices=list(ROLES.items()), initial="user", widget=forms.RadioSelect)
+    return forms.ChoiceField(choices=list(ROLES.items()), initial="user")
 
 
 class NewUserForm(AdminUserCreationForm):  # type: ignore[type-arg]

@@ -162,7 +162,7 @@ def _chart(timings: list[Timing], per_thread: bool) -> Chart:
         repeats("A repeat", False, {"color": "#0072b2"}),
         repeats("More threads than cores", True, {"color": "#d55e00", "symbol": "x"}),
     ]
-    title = "Efficiency (speed-up for each thread)" if per_thread else "Speed-up over one thread"
+    title = "Efficiency: speed-up ÷ threads" if per_thread else "Speed-up over one thread"
     layout = {
         "xaxis": {"title": {"text": "Threads"}, "tickvals": counts},
         "yaxis": {
