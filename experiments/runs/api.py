@@ -29,7 +29,9 @@ class Annotations(Schema):
     tags: str | None = Field(None, description="Separated by commas.")
     notes: str | None = None
     shared: bool | None = None
-    descriptions: dict[str, str] = Field({}, description="For the result's editable cells.")
+    descriptions: dict[str, str] = Field(
+        {}, description="By the key that `figures` gives in a table's Description column."
+    )
 
 
 class RunSummary(Schema):

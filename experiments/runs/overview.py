@@ -64,7 +64,10 @@ def _facts(run: Run) -> dict[str, Any]:
         **{kind.measures[key]: value for key, value in run.measures.items()},
         "Seconds": run.seconds,
         **({"File": run.source["file_name"]} if run.source else {}),
-        **{fields[name].title or name.replace("_", " ").capitalize(): value for name, value in run.params.items()},
+        **{
+            fields[name].title or name.replace("_", " ").capitalize(): value
+            for name, value in run.params.items()
+        },
         "Machine": run.provenance.get("machine"),
     }
 

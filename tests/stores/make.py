@@ -13,8 +13,10 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder), "", "") as site:
         site.serve()
         runs = run_samples(site)
-        notes = {"tags": "kept", "notes": "A note", "descriptions": {"1": "Coffee drinkers"}}
-        site.api.patch(f"/runs/{runs['groups']['id']}", json=notes)
+        groups = f"/runs/{runs['groups']['id']}"
+        key = site.api.get(f"{groups}/figures").json()["tables"]["clusters"]["rows"][0][-1]
+        notes = {"tags": "kept", "notes": "A note", "descriptions": {key: "Coffee drinkers"}}
+        site.api.patch(groups, json=notes).raise_for_status()
         sweep = {"kind": "poset-probability", "params": QUERY, "grid": {"phi": [0.5, 1]}}
         site.post("/experiments", json={"study": "sweep", "params": sweep})
         site.post("/experiments", json={"study": "cover-width", "params": {"count": 1, "m": 30}})
