@@ -249,11 +249,12 @@ def resumed_sampler(site, sweeps):
     params = {"dataset": site.api.get("/datasets").json()["items"][0]["id"], "sweeps": sweeps}
     unbroken = site.ended(site.launch("mixture", **params))
     pk = site.launch("mixture", **params)
-    before = wait_for(lambda: (done := site.run(pk)["progress"]) > 0.3 and done)
+    wait_for(lambda: site.run(pk)["progress"] > 0.3)
+    time.sleep(1)  # so that a checkpoint is past that point
     busiest(server).kill()
     wait_for(lambda: site.run(pk)["attempts"] == 2)
     after = wait_for(lambda: site.run(pk)["progress"])
     resumed = site.ended(pk)
-    assert after >= before
+    assert after > 0.3
     assert resumed["result"] | {"seconds": 0} == unbroken["result"] | {"seconds": 0}
-    return {"killed after": f"{before:.0%}", "same result": True}
+    return {"resumed at": f"{after:.0%}", "same result": True}
