@@ -125,12 +125,12 @@ def validated(schema: type[Schema], values: Any) -> Schema:
         raise SettingsError(error.errors()) from None
 
 
-def from_json(text: str | bytes) -> Any:
+def from_json(text: str | bytes, subject: str = "This") -> Any:
     """Read JSON that can be written again: not nested without end, and all of it Unicode."""
     try:
         return pydantic_core.from_json(text)
     except (ValueError, TypeError) as error:
-        raise InputError(f"This is not valid JSON: {error}.") from None
+        raise InputError(f"{subject} is not JSON: {error}.") from None
 
 
 def as_id(text: Any) -> int | None:

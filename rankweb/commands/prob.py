@@ -12,7 +12,7 @@ import click
 from experiments.kinds.base import Job, Result
 from experiments.kinds.poset_probability import answer_of, kind
 from experiments.library.text import parse_ranking
-from experiments.schemas import validated
+from experiments.schemas import from_json, validated
 from inference.errors import InputError
 from inference.formats import MAX_BYTES, read_poset
 from inference.formats.text import decode, load
@@ -57,8 +57,8 @@ def _numbers(name: str, text: str) -> Any:
     with suppress(ValueError):
         return float(text)
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
+        return from_json(text)
+    except InputError:
         raise InputError(f"--{name} takes a number or a JSON list, not {text!r:.60}.") from None
 
 
@@ -104,10 +104,9 @@ def _answer_all(queries: list[tuple[int, str]], options: dict[str, Any], as_json
 
 def _answer(number: int, line: str, options: dict[str, Any], progress: Progress) -> Result:
     try:
-        query = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "it is too large")
-        return {"id": None, "error": f"Line {number} is not JSON: {cause}."}
+        query = from_json(line, f"Line {number}")
+    except InputError as error:
+        return {"id": None, "error": str(error)}
     if not isinstance(query, dict):
         return {"id": None, "error": f"Line {number} is not a query, which is a JSON object."}
     name = query.pop("id", None)

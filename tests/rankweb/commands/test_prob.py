@@ -112,3 +112,12 @@ def test_the_known_counts_of_linear_extensions(shared):
     for name, count in quick.items():
         arguments = ["prob", str(shared / "data" / name), "--phi", "1", "--json"]
         assert answers(CliRunner().invoke(main, arguments))[0]["linear_extensions"] == count, name
+
+
+def test_an_id_that_is_not_unicode_fails_only_its_own_line():
+    rest = '"m": 2, "phi": 1, "edges": [[1, 0]]}'
+    lines = '{"id": "a\\ud800", ' + rest + "\n{" + rest
+    done = CliRunner().invoke(main, ["prob", "-", "--json"], input=lines)
+    broken, answered = map(json.loads, done.stdout.splitlines())
+    assert "Line 1 is not JSON" in broken["error"]
+    assert answered["exact"]
