@@ -151,8 +151,7 @@ def repeat_run(request: HttpRequest, pk: int) -> Run:
 @router.get("/{int:pk}/figures")
 def get_figures(request: HttpRequest, pk: int) -> dict[str, Any]:
     """The result's charts as Plotly figures, and its tables."""
-    run = Run.find(request.user, pk)
-    return as_data(results.charts_of(run), results.tables_of(run))
+    return as_data(*results.figures_of(Run.find(request.user, pk)))
 
 
 @router.get("/{int:pk}/files/{file_name}")

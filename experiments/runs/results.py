@@ -33,8 +33,11 @@ def tables_of(run: Run) -> list[Table]:
     return find_kind(run.kind).tables(read_outcome(run)) if run.answered else []
 
 
-def charts_of(run: Run) -> list[Chart]:
-    return find_kind(run.kind).charts(read_outcome(run)) if run.answered else []
+def figures_of(run: Run) -> tuple[list[Chart], list[Table]]:
+    if not run.answered:
+        return [], []
+    kind, outcome = find_kind(run.kind), read_outcome(run)
+    return kind.charts(outcome), kind.tables(outcome)
 
 
 def find_table(run: Run, name: str) -> Table:

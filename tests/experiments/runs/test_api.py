@@ -64,3 +64,12 @@ def test_runs_are_found_by_words_tag_and_status_a_page_at_a_time(api):
     assert found(sort="id", per_page=2) == [first, second]
     assert found(sort="id", per_page=2, page=2) == [third]
     assert [api.fetch("/runs", per_page=2, page=n)["next_page"] for n in (1, 2)] == [2, None]
+
+
+def test_a_run_s_figures_come_with_its_result(api, work):
+    pk = launch(api, number=2)
+    assert api.fetch(f"/runs/{pk}/figures") == {"charts": {}, "tables": {}}
+    work()
+    figures = api.fetch(f"/runs/{pk}/figures")
+    assert list(figures["charts"]) == ["bars"]
+    assert figures["tables"]["numbers"]["rows"] == [["plain", 4, "first"]]
