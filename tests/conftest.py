@@ -38,31 +38,38 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser_context(server):
-    """A real browser, signed in. While it is open, Django refuses queries from the test itself."""
+def browser():
+    """A real browser. While it is open, Django refuses queries from the test itself."""
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if not chromium:
         unavailable("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        context = browser.new_context(base_url=server.url)
-        context.new_page().goto(server.command("login"))
         expect.set_options(timeout=180_000)  # a first run compiles its kernels
-        yield context
-        browser.close()
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def cookies():
+    """The sign-in that each test's browser hands to the next."""
+    return []
 
 
 @pytest.fixture
-def page(browser_context, server):
-    """A tab that fails its test on a console error, or on a request to another host."""
-    tab = browser_context.new_page()
+def page(browser, server, cookies):
+    """A signed-in tab that fails its test on a console error, or on a request to another host."""
+    context = browser.new_context(base_url=server.url)
+    context.add_cookies(cookies)
+    tab = context.new_page()
+    if not cookies:
+        tab.goto(server.command("login"))
     faults = []
     own = (server.url, "data:", "blob:")
     tab.on("pageerror", faults.append)
     tab.on("console", lambda line: line.type == "error" and faults.append(line.text))
     tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
     yield tab
-    tab.close()
+    cookies[:] = context.cookies()
+    context.close()  # closing only the tab waits for ever if its page is just then reloading
     assert not faults
 
 
