@@ -95,10 +95,3 @@ class StoredArrays(Mapping[str, NDArray[Any]]):
 
     def __len__(self) -> int:
         return len(self._blobs)
-
-
-def npz(arrays: Mapping[str, NDArray[Any]]) -> bytes:
-    """Return the arrays as one file that `numpy.load` reads."""
-    archive = io.BytesIO()
-    np.savez(archive, allow_pickle=False, **arrays)
-    return archive.getvalue()

@@ -1,13 +1,49 @@
 """Tables and charts, described once for pages, downloads and the terminal."""
 
+import csv
 import html
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from inference.formats import spreadsheet_text
+
 _OUR_MARKUP = {"hovertemplate", "texttemplate"}
+_AXIS = {
+    "automargin": True,
+    "gridcolor": "#e8ecef",
+    "zerolinecolor": "#c5ced6",
+    "title": {"standoff": 10},
+}
+_STYLE = {
+    "data": {
+        "heatmap": [{"colorscale": "Viridis", "colorbar": {"thickness": 12, "outlinewidth": 0}}]
+    },
+    "layout": {
+        # Okabe and Ito's colours, which colour-blind readers can tell apart.
+        "colorway": [
+            "#0072b2",
+            "#e69f00",
+            "#009e73",
+            "#cc79a7",
+            "#56b4e9",
+            "#d55e00",
+            "#000",
+            "#999",
+        ],
+        "font": {"family": "system-ui, sans-serif", "size": 13, "color": "#1f2933"},
+        "margin": {"t": 16, "r": 16, "b": 40, "l": 48},
+        "height": 360,
+        "hovermode": "closest",
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -45,10 +81,38 @@ class Table:
             for row in self.rows[:most]
         ]
 
+    def csv(self, descriptions: Mapping[str, str]) -> bytes:
+        """Return the whole table as a file, with descriptions in place of their keys."""
+        rows: Iterable[Sequence[Any]] = self.rows
+        if editable := {at for at, column in enumerate(self.columns) if column.editable}:
+            rows = (
+                [
+                    descriptions.get(str(cell), "") if at in editable else cell
+                    for at, cell in enumerate(row)
+                ]
+                for row in rows
+            )
+        return as_csv([column.title for column in self.columns], rows)
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in chain([header], rows)
+    )
+    return text.getvalue().encode("utf-8-sig")  # the mark is for Excel
+
+
+def records_csv(records: Sequence[Mapping[str, Any]], first: Sequence[str] = ()) -> bytes:
+    """Return a file with a column for each of the keys `first`, and for any others."""
+    header = list(dict.fromkeys(chain(first, *records)))
+    return as_csv(header, ([record.get(key) for key in header] for record in records))
+
 
 @dataclass(frozen=True)
 class Chart:
-    """A Plotly figure. Colours, fonts and margins come from the page."""
+    """A Plotly figure. Colours, fonts and margins are added for it."""
 
     name: str
     title: str
@@ -61,7 +125,7 @@ class Chart:
 
     def figure(self) -> dict[str, Any]:
         """Return the figure with all text escaped: Plotly reads some HTML in labels."""
-        return {"data": _escaped(self.data), "layout": _escaped(self.layout)}
+        return {"data": _escaped(self.data), "layout": {"template": _STYLE} | _escaped(self.layout)}
 
 
 def as_data(charts: Iterable[Chart], tables: Iterable[Table]) -> dict[str, Any]:

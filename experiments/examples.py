@@ -54,9 +54,6 @@ def _add_example_dataset() -> None:
 
 @transaction.atomic
 def set_up_new_store() -> None:
-    """Do nothing to a store that has a user."""
-    if User.objects.exists():
-        return
     User.objects.create_superuser("admin")  # with no password, only a sign-in link opens it
     example = {"curated": True, "tags": "example"}
     ReferenceRanking.objects.create(name="Drinks", items=DRINKS, **example)

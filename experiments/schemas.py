@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -13,6 +15,9 @@ from pydantic.fields import FieldInfo
 from inference.errors import InputError
 
 Schema = TypeVar("Schema", bound=BaseModel)
+
+RESULT_FORMAT = 1
+"""The version of what kinds of run store, in the store and in saved folders."""
 
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 Text = Annotated[str, AfterValidator(lambda text: text.replace("\0", ""))]
@@ -62,11 +67,16 @@ class Setting:
         return "--" + self.name.replace("_", "-")
 
 
-def settings_of(schema: type[BaseModel]) -> list[Setting]:
+def settings_of(schema: type[BaseModel]) -> tuple[Setting, ...]:
     """Return the settings that users see, the advanced ones last."""
+    return _settings_of(schema)
+
+
+@cache
+def _settings_of(schema: type[BaseModel]) -> tuple[Setting, ...]:
     fields = schema.model_fields.items()
     shown = [_setting(name, field) for name, field in fields if Hidden() not in field.metadata]
-    return sorted(shown, key=lambda setting: setting.advanced)
+    return tuple(sorted(shown, key=lambda setting: setting.advanced))
 
 
 def _setting(name: str, field: FieldInfo) -> Setting:
@@ -131,6 +141,16 @@ def from_json(text: str | bytes, subject: str = "This") -> Any:
         return pydantic_core.from_json(text)
     except (ValueError, TypeError) as error:
         raise InputError(f"{subject} is not JSON: {error}.") from None
+
+
+def typed_value(text: str) -> Any:
+    """Read a number, a list or a table, typed as JSON. A flat list needs no brackets."""
+    for spelling in (text, f"[{text}]"):
+        with suppress(InputError):
+            return from_json(spelling)
+        with suppress(InputError):
+            return from_json(re.sub(r"(?<!\d)\.(?=\d)", "0.", spelling))  # JSON has no .5
+    raise InputError(f"Give a number, or numbers separated by commas, not {text!r:.60}.")
 
 
 def as_id(text: Any) -> int | None:

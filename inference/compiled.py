@@ -1,10 +1,8 @@
-"""Compiling kernels with Numba: their cache on disk, and a clock that leaves compilation out."""
+"""Compiling kernels with Numba, and keeping them on disk."""
 
 import hashlib
 import os
 import re
-import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -14,11 +12,18 @@ from typing import Any, TypeVar, cast, overload
 import numba
 import platformdirs
 from numba.core import event
+from numba.core.caching import FunctionCache
+
+from inference.clock import clock as clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
 _OWN_IMPORT = re.compile(rb"^from inference\.([\w.]+) import", re.MULTILINE)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("rankweb"))
 
 
 @cache
@@ -33,13 +38,22 @@ def _fingerprint(source: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+class _SharedCache(FunctionCache):  # type: ignore[misc]
+    """Two processes saving at once could file one signature's code under another's name."""
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        from filelock import FileLock  # slow to import
+
+        with suppress(OSError), FileLock(Path(self.cache_path, "lock")):  # a full disk is no fault
+            super().save_overload(signature, compiled)
+
+
 def _compile_lazily(function: Function, options: dict[str, Any]) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("rankweb"))
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(root / _fingerprint(Path(function.__code__.co_filename)))
+    numba.config.CACHE_DIR = str(cache_folder() / _fingerprint(Path(function.__code__.co_filename)))
     with suppress(RuntimeError):  # nowhere to write: compile in each process
-        dispatcher.enable_caching()
+        dispatcher._cache = _SharedCache(function)
     numba.config.CACHE_DIR = usual
     return cast(Function, dispatcher)
 
@@ -58,36 +72,14 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     return _compile_lazily(function, options)
 
 
-class _CompileTimer(event.Listener):  # type: ignore[misc]
-    """Adds up the time during which any thread compiles a kernel or loads one from the cache."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._depth = 0
-        self._since = 0.0
-        self._total = 0.0
+class _PauseTheClock(event.Listener):  # type: ignore[misc]
+    """Numba holds its lock while it compiles a kernel, or loads one from the cache."""
 
     def on_start(self, _: object) -> None:
-        with self._lock:
-            if not self._depth:
-                self._since = time.perf_counter()
-            self._depth += 1
+        clock.pause()
 
     def on_end(self, _: object) -> None:
-        with self._lock:
-            self._depth -= 1
-            if not self._depth:
-                self._total += time.perf_counter() - self._since
-
-    def clock(self) -> float:
-        with self._lock:
-            return (self._since if self._depth else time.perf_counter()) - self._total
+        clock.resume()
 
 
-_timer = _CompileTimer()
-event.register("numba:compiler_lock", _timer)
-
-
-def clock() -> float:
-    """Return wall seconds on a clock that stands still during compilation."""
-    return _timer.clock()
+event.register("numba:compiler_lock", _PauseTheClock())

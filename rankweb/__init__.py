@@ -1,1 +1,5 @@
-"""The Django project and the `rankweb` command."""
+"""The Django project and the `rankweb` command. `__init__.pyi` lists what programs may call."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,7 +7,7 @@ from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rankweb.settings")
 
-app = Celery("rankweb", include=["experiments.running.tasks"])
+app = Celery("rankweb", include=["experiments.worker.tasks"])
 app.set_default()
 app.conf.update(
     task_ignore_result=True,  # results live in the store
@@ -28,4 +28,4 @@ if settings.BROKER_URL:
     app.conf.broker_transport_options = dict.fromkeys(timeouts, 3) | {"max_retries": 0}
 else:
     app.conf["broker_url"] = "store://localhost"
-    app.conf.broker_transport = "experiments.running.broker:Transport"
+    app.conf.broker_transport = "experiments.queueing.broker:Transport"

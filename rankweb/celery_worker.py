@@ -21,7 +21,7 @@ def _end_with_supervisor() -> None:
 def main(name: str, cores: str) -> None:
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     django.setup()
-    from experiments.running.waking import inbox
+    from experiments.queueing.waking import inbox
 
     app.conf.task_queues = [inbox(name)]
     app.conf.task_default_queue = name

@@ -5,34 +5,48 @@ from typing import Any
 
 import click
 
-COMMANDS = {
-    "serve": "Start the dashboard and a worker.",
-    "worker": "Start a worker.",
-    "login": "Print a one-time sign-in link.",
-    "token": "Print a new API token.",
-    "prob": "Compute the probability of posets.",
-    "inspect": "Show what a file of rankings holds.",
-    "fit": "Fit a model to a file of rankings.",
-    "run": "Compute one run from its parameters.",
-    "migrate": "Create the store, or bring it up to date.",
-    "backup": "Copy the whole store into one file.",
-    "restore": "Fill a new store from a backup.",
+SECTIONS = {
+    "The dashboard": {
+        "serve": "Start the dashboard and a worker.",
+        "worker": "Start a worker.",
+        "login": "Print a one-time sign-in link.",
+        "token": "Print a new API token.",
+    },
+    "Analyses, with no server": {
+        "inspect": "Show what a file of rankings holds.",
+        "fit": "Fit a model to a file of rankings.",
+        "prob": "Compute the probability of posets.",
+        "study": "Sweep a setting, or repeat a study of the paper.",
+        "run": "Compute one run from its parameters.",
+    },
+    "Questions to a saved fit": {
+        "ask": "Give the chance of a poset, such as A above both B and C.",
+        "predict": "Give one person's group and likely next choices.",
+        "simulate": "Draw new lists.",
+    },
+    "The store": {
+        "migrate": "Create the store, or bring it up to date.",
+        "backup": "Copy the whole store into one file.",
+        "restore": "Fill a new store from a backup.",
+    },
 }
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [name for commands in SECTIONS.values() for name in commands]
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"rankweb.commands.{cmd_name}").command
-        return command
+    def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+        if cmd_name in SECTIONS["Questions to a saved fit"]:
+            return import_module("rankweb.commands.questions").command_for(cmd_name)
+        if cmd_name in self.list_commands(ctx):
+            return import_module(f"rankweb.commands.{cmd_name}").command
+        return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(list(commands.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         from inference.errors import InputError

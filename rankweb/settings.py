@@ -54,7 +54,7 @@ CHECKPOINT_SECONDS = env.float("RANKWEB_CHECKPOINT_SECONDS", 20)
 
 INSTALLED_APPS = [
     "experiments",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads its pages, when they are needed
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -105,7 +105,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "experiments.forms.Renderer"
+FORM_RENDERER = "experiments.web.forms.Renderer"
 
 _plotly = find_spec("plotly")
 assert _plotly

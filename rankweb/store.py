@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import click
 import django
+from django.contrib.auth import get_user_model
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import DatabaseError, connection
@@ -54,6 +55,7 @@ def migrated_store() -> Iterator[None]:
 def open_store() -> None:
     """Make the store ready, giving a new one its first administrator and examples."""
     with migrated_store():
-        from experiments.examples import set_up_new_store
+        if not get_user_model().objects.exists():
+            from experiments.examples import set_up_new_store
 
-        set_up_new_store()
+            set_up_new_store()

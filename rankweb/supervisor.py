@@ -13,7 +13,8 @@ from django.db import Error as StoreError
 from django.db import connection
 
 from experiments.models import Worker
-from experiments.running import queue, sweeper
+from experiments.queueing import queue
+from experiments.worker import sweeper
 from inference.resources import spare_memory, usable_cores
 from rankweb.home import home
 

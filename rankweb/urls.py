@@ -15,6 +15,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 handler404 = "rankweb.errors.not_found"
 handler500 = "rankweb.errors.failed"
 
+admin.autodiscover()
 urlpatterns = [
     path("", home, name="home"),
     path("", include("experiments.accounts.urls")),

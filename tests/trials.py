@@ -123,7 +123,7 @@ def broker_restart(site):
 
 def _wake(site, times):
     site.python(
-        "from experiments.models import Worker; from experiments.running.waking import wake\n"
+        "from experiments.models import Worker; from experiments.queueing.waking import wake\n"
         f"for _ in range({times}): wake(Worker.objects.get().name)"
     )
 

@@ -8,8 +8,8 @@ from experiments.accounts.access import user_of
 from experiments.datasets import exports, previews, services
 from experiments.models import Dataset
 from experiments.models.base import NAME_LENGTH, one_line
-from experiments.paging import PageOut, Paging, page_of
 from experiments.schemas import Text
+from experiments.web.paging import PageOut, Paging, page_of
 from inference.errors import InputError
 from inference.formats import ReadOptions
 

@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 
 from experiments.datasets.services import content_of
-from experiments.forms import SchemaForm, field_for
 from experiments.models.base import NAME_LENGTH
 from experiments.schemas import Setting, validated
+from experiments.web.forms import SchemaForm, field_for
 from inference.errors import InputError
 from inference.formats.options import MEANINGS, ReadOptions
 from inference.rankings import LISTS_CHOICES

@@ -14,7 +14,7 @@ from experiments import blobs
 from experiments.models import Blob, Dataset, Run
 from experiments.models.base import one_line
 from experiments.models.runs import IMPORT
-from experiments.running import queue
+from experiments.queueing import queue
 from inference.errors import InputError
 from inference.formats import Question, Reading, ReadOptions, add_attributes, read_file, summarise
 from inference.formats.limits import check_size

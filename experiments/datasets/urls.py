@@ -4,9 +4,9 @@ from django.urls import path
 
 from experiments.datasets import uploading, views
 from experiments.datasets.exports import Export
-from experiments.deleting import confirm_delete
 from experiments.models import Dataset
-from experiments.sharing import set_sharing
+from experiments.web.deleting import confirm_delete
+from experiments.web.sharing import set_sharing
 
 urlpatterns = [
     path("", views.dataset_list, name="datasets"),
@@ -16,7 +16,6 @@ urlpatterns = [
     path("<int:pk>/status", views.import_status, name="dataset-status"),
     path("<int:pk>/again", uploading.upload, name="read-again"),
     path("<int:pk>/again/preview", uploading.preview),
-    path("<int:pk>/analyse/<slug:kind_name>", views.analyse, name="analyse"),
     path("<int:pk>/edit", views.edit, name="edit-dataset"),
     path("<int:pk>/share", set_sharing(Dataset), name="share-dataset"),
     path("<int:pk>/delete", confirm_delete(Dataset, then="datasets"), name="delete-dataset"),

@@ -1,24 +1,20 @@
 """The list of datasets, and a dataset's page."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
-from experiments.accounts.access import user_of
 from experiments.datasets import exports, figures, services
 from experiments.datasets.uploading import report_context
 from experiments.kinds import listed_kinds
 from experiments.kinds.base import Shape
 from experiments.models import Dataset, Run, Worker
 from experiments.models.base import one_line
-from experiments.paging import requested_page
-from experiments.runs.launching import kind_or_404
-from experiments.runs.services import forecast, launch, prepare
+from experiments.web.paging import requested_page
 from inference.errors import InputError
 from inference.formats import ReadOptions
 
@@ -52,21 +48,10 @@ def _shape(dataset: Dataset) -> Shape:
     return Shape(dataset.lists, dataset.item_count, dataset.complete, pairs)
 
 
-@require_POST
-def analyse(request: HttpRequest, pk: int, kind_name: str) -> HttpResponse:
-    """Launch with the defaults. The form comes first if it has anything to ask or to warn of."""
-    dataset, kind = Dataset.find(request.user, pk), kind_or_404(kind_name)
-    order = user_of(request), kind.name, {"dataset": dataset.pk}
-    with suppress(InputError):
-        if kind.fits_model and not forecast(prepare(*order)):
-            return redirect(launch(*order))
-    return redirect(reverse("launch", args=[kind.name], query={"dataset": dataset.pk}))
-
-
 def import_status(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = Dataset.find(request.user, pk)
     if dataset.ready or dataset.error:
-        return HttpResponse(headers={"HX-Refresh": "true"})
+        return HttpResponseClientRefresh()
     return render(request, "parts/no_worker.html", {"no_worker": not Worker.alive().exists()})
 
 

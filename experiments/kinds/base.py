@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from experiments.display import Chart, Table
 from experiments.schemas import Advanced
 from inference.checkpoints import Checkpoints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
 from inference.progress import Progress, silent
 from inference.rankings import Rankings
@@ -124,6 +124,9 @@ class Kind(ABC, Generic[P]):
         outcome = self.compute(params, job)
         outcome.result.setdefault("seconds", clock() - started)
         return outcome
+
+    def main_numbers(self, result: Result) -> Result:
+        return {key: result[key] for key in self.measures if key in result}
 
     @abstractmethod
     def compute(self, params: P, job: Job) -> Outcome:

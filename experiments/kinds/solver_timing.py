@@ -6,7 +6,7 @@ from pydantic import Field
 
 from experiments.display import Column, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import TooBigError
 from inference.posets import MAX_ITEMS, MethodName, poset_probability, poset_profile
 from inference.progress import portion

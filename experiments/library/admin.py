@@ -13,13 +13,13 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 
 from experiments.accounts.access import user_of
-from experiments.forms import SchemaForm
 from experiments.library import services
 from experiments.library.forms import PosetForm, ReferenceForm
 from experiments.library.recipes import RecipeParams
 from experiments.models import Poset, ReferenceRanking
 from experiments.models.base import with_tag
 from experiments.schemas import validated
+from experiments.web.forms import SchemaForm
 from inference.errors import InputError
 from inference.posets import MAX_ITEMS
 

@@ -11,7 +11,7 @@ from experiments.library.schemas import EntryIn, PosetIn, ReferenceIn
 from experiments.library.search import LibrarySearch, find_entries
 from experiments.models import Poset, ReferenceRanking
 from experiments.models.library import LibraryEntry
-from experiments.paging import PageOut, Paging, page_of
+from experiments.web.paging import PageOut, Paging, page_of
 from inference.posets import Forecast
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from experiments.library.text import parse_ranking
+from experiments.inputs import parse_ranking
 from experiments.models import Poset, ReferenceRanking
 from inference.errors import InputError
 from inference.formats import read_poset

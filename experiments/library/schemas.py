@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from experiments.library.text import checked_ranking
+from experiments.inputs import checked_ranking
 from experiments.models.base import NAME_LENGTH
 from experiments.schemas import Text
 from inference.posets import MAX_ITEMS, Poset, parse_poset

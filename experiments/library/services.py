@@ -9,12 +9,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 
-from experiments.downloads import download
 from experiments.library.recipes import RecipeParams
 from experiments.library.schemas import PosetIn
 from experiments.models import Poset, ReferenceRanking
 from experiments.models.base import one_line, tidy_tags
 from experiments.schemas import from_json, to_json, validated
+from experiments.web.downloads import download
 from inference import posets
 from inference.errors import InputError
 from inference.formats import read_poset

@@ -1,9 +1,9 @@
 from django.urls import path
 
-from experiments.deleting import confirm_delete
 from experiments.library import views
 from experiments.library.forms import PosetForm, ReferenceForm
 from experiments.models import Poset, ReferenceRanking
+from experiments.web.deleting import confirm_delete
 
 urlpatterns = [
     path("", views.entry_list, {"model": Poset}, name="library"),

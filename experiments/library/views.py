@@ -10,8 +10,8 @@ from experiments.library.search import LibrarySearch, find_entries
 from experiments.library.services import outlook
 from experiments.models import Poset, ReferenceRanking
 from experiments.models.library import LibraryEntry
-from experiments.paging import from_address, requested_page
 from experiments.schemas import as_id
+from experiments.web.paging import from_address, requested_page
 from inference.errors import InputError
 from inference.posets import parse_poset
 

@@ -6,9 +6,9 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+import inference
 from experiments.models.base import Curatable, JSONText, tidy_tags
 from experiments.schemas import to_json
-from inference import posets
 
 
 class LibraryEntry(Curatable):
@@ -52,13 +52,13 @@ class Poset(LibraryEntry):
         return reverse("poset", args=[self.pk])
 
     @property
-    def order(self) -> posets.Poset:
-        return posets.Poset.from_relations(self.relations, self.items)
+    def order(self) -> "inference.Poset":
+        return inference.Poset.from_relations(self.relations, self.items)
 
     @order.setter
-    def order(self, order: posets.Poset) -> None:
+    def order(self, order: "inference.Poset") -> None:
         self.items, self.relations = list(order.items), order.relations
         self.size = len(order.items)
-        self.poset_class = posets.poset_profile(order).poset_class
+        self.poset_class = inference.poset_profile(order).poset_class
         canonical = to_json([sorted(order.items), sorted(order.covers())])
         self.fingerprint = hashlib.sha256(canonical.encode()).hexdigest()

@@ -9,11 +9,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from experiments.models.base import TAGGED, JSONText, Shareable, in_chunks
+from experiments.schemas import RESULT_FORMAT
 
 IMPORT = "import"
 """The `kind` of the hidden run that reads a big dataset."""
 
-RESULT_FORMAT = 1
 LIMIT_REACHED = "limit_reached"
 """The key of the reason, in the result of a study's run that could not finish."""
 
@@ -56,7 +56,7 @@ class Experiment(Shareable):
 
 
 class Run(Shareable):
-    """One computation, with its own copy of its inputs. `running/queue.py` moves its status.
+    """One computation, with its own copy of its inputs. `queueing/queue.py` moves its status.
 
     queued -> running -> succeeded, failed or cancelled
     queued -> cancelled

@@ -9,11 +9,11 @@ from experiments.accounts.access import user_of
 from experiments.display import as_data
 from experiments.kinds import all_kinds
 from experiments.models import Run, Status
-from experiments.paging import PageOut, Paging, page_of
-from experiments.running import queue
-from experiments.running.outcomes import read_outcome
+from experiments.queueing import queue
 from experiments.runs import overview, products, results, services
+from experiments.runs.outcomes import read_outcome
 from experiments.runs.search import RunSearch, find_runs
+from experiments.web.paging import PageOut, Paging, page_of
 
 router = Router(tags=["runs"])
 

@@ -8,13 +8,13 @@ from django.http import HttpRequest
 from pydantic import BaseModel
 
 from experiments.accounts.access import user_of
-from experiments.forms import SchemaForm
+from experiments.inputs import as_typed
 from experiments.kinds import askable_kinds, find_kind
 from experiments.kinds.base import Kind
 from experiments.models import Dataset, Poset, ReferenceRanking, Run, Status
 from experiments.models.base import NAME_LENGTH, Owned
-from experiments.runs.inputs import as_typed
 from experiments.schemas import Setting, as_id
+from experiments.web.forms import SchemaForm
 
 STORED = "_stored"
 _PICKS: dict[str, tuple[type[Owned], str]] = {

@@ -1,9 +1,11 @@
 """The pages that launch a run."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from experiments.accounts.access import user_of
@@ -19,7 +21,7 @@ from inference.posets import Poset, format_poset
 MOST_BUTTONS = 300
 
 
-def kind_or_404(name: str) -> Kind[Any]:
+def _kind_or_404(name: str) -> Kind[Any]:
     if name not in all_kinds():
         raise Http404
     return all_kinds()[name]
@@ -30,7 +32,7 @@ def choose_kind(request: HttpRequest) -> HttpResponse:
 
 
 def launch(request: HttpRequest, kind_name: str) -> HttpResponse:
-    kind, user = kind_or_404(kind_name), user_of(request)
+    kind, user = _kind_or_404(kind_name), user_of(request)
     form = LaunchForm(kind, request)
     if form.is_valid():
         try:
@@ -42,9 +44,20 @@ def launch(request: HttpRequest, kind_name: str) -> HttpResponse:
 
 
 @require_POST
+def analyse(request: HttpRequest, kind_name: str, dataset_id: int) -> HttpResponse:
+    """Launch with the defaults. The form comes first if it has anything to ask or to warn of."""
+    kind = _kind_or_404(kind_name)
+    order = user_of(request), kind.name, {"dataset": dataset_id}
+    with suppress(InputError):
+        if kind.fits_model and not services.forecast(services.prepare(*order)):
+            return redirect(services.launch(*order))
+    return redirect(reverse("launch", args=[kind.name], query={"dataset": dataset_id}))
+
+
+@require_POST
 def forecast(request: HttpRequest, kind_name: str) -> HttpResponse:
     """What the form says, as it is filled in, of the run's cost or of what is wrong."""
-    kind, user = kind_or_404(kind_name), user_of(request)
+    kind, user = _kind_or_404(kind_name), user_of(request)
     form = LaunchForm(kind, request)
     context = {}
     if form.is_valid():

@@ -9,10 +9,11 @@ from django.http import HttpResponseBase
 from ninja import Field, Schema
 from pydantic import field_validator
 
-from experiments.downloads import download, rows_csv
+from experiments.display import records_csv
 from experiments.kinds import find_kind
 from experiments.models import Run
 from experiments.schemas import to_json
+from experiments.web.downloads import download
 
 MOST_COMPARED = 12
 _EXPORTED = (
@@ -80,7 +81,5 @@ def export(runs: QuerySet[Run], suffix: str) -> HttpResponseBase:
         records.append(
             {**record, **{key: value for key, value in own.items() if key not in record}}
         )
-    if suffix == "json":
-        return download(to_json(records), "runs", suffix)
-    header = list(dict.fromkeys([*_EXPORTED, *(key for record in records for key in record)]))
-    return rows_csv([header, *([record.get(key) for key in header] for record in records)], "runs")
+    content = to_json(records) if suffix == "json" else records_csv(records, _EXPORTED)
+    return download(content, "runs", suffix)

@@ -8,7 +8,7 @@ from experiments.kinds import find_kind
 from experiments.kinds.base import Product
 from experiments.models import Dataset, ReferenceRanking, Run
 from experiments.models.base import one_line
-from experiments.running.outcomes import read_outcome
+from experiments.runs.outcomes import read_outcome
 from inference.formats import ReadOptions, preflib_pieces, preflib_type
 
 

@@ -1,17 +1,16 @@
 """A finished run's result, as its page and its downloads show it."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.http import Http404, HttpResponseBase
 
-from experiments.blobs import npz
 from experiments.display import Chart, Table
-from experiments.downloads import download, table_csv
 from experiments.kinds import askable_kinds, find_kind, listed_kinds
 from experiments.models import Run, Status
-from experiments.running.outcomes import read_outcome
+from experiments.runs.outcomes import read_outcome
 from experiments.schemas import to_json
+from experiments.web.downloads import download
+from inference.arrays import npz
 
 
 def page_context(run: Run) -> dict[str, Any]:
@@ -57,24 +56,10 @@ def result_file(run: Run, file_name: str) -> HttpResponseBase:
         return download(npz(read_outcome(run).arrays), stem, suffix)
     if suffix != "csv":
         raise Http404("Ask for result.json, arrays.npz, or a table's name with .csv.")
-    return table_csv(_described(find_table(run, name), run.descriptions), stem)
+    return download(find_table(run, name).csv(run.descriptions), stem, suffix)
 
 
 def _succeeded(run: Run) -> Run:
     if run.status != Status.SUCCEEDED:
         raise Http404("The run has no result.")
     return run
-
-
-def _described(table: Table, descriptions: dict[str, str]) -> Table:
-    editable = [column.editable for column in table.columns]
-    if not any(editable):
-        return table
-    rows = [
-        [
-            descriptions.get(str(cell), "") if key else cell
-            for key, cell in zip(editable, row, strict=True)
-        ]
-        for row in table.rows
-    ]
-    return replace(table, rows=rows)

@@ -1,18 +1,19 @@
 """Launching runs and changing what users keep on them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from experiments.datasets.services import check_usable
+from experiments.inputs import is_id, with_labels
 from experiments.kinds import askable_kinds, find_kind
-from experiments.models import Dataset, Poset, Run, Worker
+from experiments.models import Dataset, Poset, ReferenceRanking, Run, Worker
 from experiments.models.base import one_line, tidy_tags
-from experiments.running import queue
-from experiments.running.outcomes import job_for
-from experiments.runs.inputs import copy_inputs, is_id
+from experiments.queueing import queue
+from experiments.runs.outcomes import job_for
 from experiments.schemas import validated
 from inference.errors import InputError
 
@@ -27,17 +28,18 @@ def prepare(user: User, kind_name: str, given: dict[str, Any], name: str = "") -
         _give_dataset(run, Dataset.find(user, _pop_id(values, "dataset")))
     elif kind.takes_fit:
         _give_fit(run, Run.find(user, _pop_id(values, "run")))
-    if "poset" in values:
-        if "edges" in values:
-            raise InputError("Give either `poset` or `edges`, not both.")
-        values["edges"] = values.pop("poset")
-    if is_id(values.get("edges")):
-        run.name = Poset.find(user, values["edges"]).name
-    params = validated(kind.Params, copy_inputs(user, kind.Params, values))
+    poset: Any = values.get("poset", values.get("edges"))
+    if is_id(poset):
+        run.name = Poset.find(user, poset).name
+    params = validated(kind.Params, with_labels(kind.Params, values, partial(_stored, user)))
     kind.check(params, job_for(run))
     run.name = one_line(name or run.name or kind.subject(params) or kind.title)
     run.threads, run.params = params.threads, params.model_dump(mode="json", exclude_none=True)
     return run
+
+
+def _stored(user: User, what: str, pk: int) -> Any:
+    return Poset.find(user, pk).order if what == "poset" else ReferenceRanking.find(user, pk).items
 
 
 def _pop_id(values: dict[str, Any], what: str) -> int:

@@ -4,10 +4,11 @@ import shlex
 from pprint import pformat
 from typing import Any
 
+from experiments.inputs import as_typed
 from experiments.kinds import find_kind
-from experiments.kinds.base import BaseParams
+from experiments.kinds.base import BaseParams, Kind
 from experiments.models import Run
-from experiments.schemas import to_json
+from experiments.schemas import settings_of, to_json
 
 
 def _settings(run: Run) -> dict[str, Any]:
@@ -29,16 +30,28 @@ def _flags(values: dict[str, Any]) -> list[str]:
     return flags
 
 
-def command(run: Run, api_address: str) -> str:
-    if find_kind(run.kind).takes_fit:  # the fit is in the store, so only the server can be asked
-        body = to_json({"kind": run.kind, "params": {"run": run.fit_id} | _settings(run)})
-        return f'curl -H "Authorization: Bearer $TOKEN" -d {shlex.quote(body)} {api_address}'
+def command(run: Run) -> str:
+    """Return the shell line that gives the run's result, or nothing if its fit is gone."""
+    kind, settings = find_kind(run.kind), _settings(run)
+    if kind.takes_fit:
+        if not run.fit:
+            return ""
+        folder = f"fit-{run.fit.pk}"
+        return f"{command(run.fit)} --out {folder} && {_question(kind, folder, settings)}"
     if not run.source:
-        return shlex.join(["rankweb", "run", run.kind, to_json(_settings(run))])
+        return shlex.join(["rankweb", "run", run.kind, to_json(settings)])
     name = run.source["file_name"]
     file = f"./{name}" if name.startswith("-") else name
-    flags = _flags(run.source["options"] | _settings(run))
-    return shlex.join(["rankweb", "fit", run.kind, file, *flags])
+    return shlex.join(["rankweb", "fit", run.kind, file, *_flags(run.source["options"] | settings)])
+
+
+def _question(kind: Kind[Any], folder: str, settings: dict[str, Any]) -> str:
+    typed, lines = as_typed(kind.Params, settings), []
+    for setting in settings_of(kind.Params):
+        if setting.required:
+            value = typed.pop(setting.name)
+            lines += ["--", *(value.splitlines() if isinstance(value, str) else value)]
+    return shlex.join(["rankweb", kind.name, *_flags(typed), folder, *lines])
 
 
 def _call(function: str, first: list[str], keywords: dict[str, Any]) -> str:

@@ -1,9 +1,9 @@
 from django.urls import path, re_path
 
-from experiments.deleting import confirm_delete
 from experiments.models import Run
 from experiments.runs import launching, views
-from experiments.sharing import set_sharing
+from experiments.web.deleting import confirm_delete
+from experiments.web.sharing import set_sharing
 
 urlpatterns = [
     path("", views.run_list, name="runs"),
@@ -13,6 +13,7 @@ urlpatterns = [
     path("items", launching.item_buttons, name="item-buttons"),
     path("new/<slug:kind_name>", launching.launch, name="launch"),
     path("new/<slug:kind_name>/forecast", launching.forecast, name="forecast"),
+    path("new/<slug:kind_name>/on/<int:dataset_id>", launching.analyse, name="analyse"),
     path("<int:pk>/", views.run_page, name="run"),
     path("<int:pk>/status", views.run_status, name="run-status"),
     path("<int:pk>/tables/<slug:name>", views.whole_table, name="run-table"),

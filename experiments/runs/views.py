@@ -11,11 +11,11 @@ from django_htmx.http import HttpResponseClientRefresh
 from experiments.accounts.access import user_of
 from experiments.kinds import all_kinds, find_kind
 from experiments.models import Dataset, Run, Status, Worker
-from experiments.paging import from_address, requested_page
-from experiments.running import queue
+from experiments.queueing import queue
 from experiments.runs import overview, products, results, services, snippets
 from experiments.runs.search import RunSearch, find_runs
 from experiments.schemas import validated
+from experiments.web.paging import from_address, requested_page
 
 
 def run_list(request: HttpRequest) -> HttpResponse:
@@ -56,7 +56,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
     context = _status_context(run) | {
         "kind": kind,
         "dataset": Dataset.visible_to(request.user).filter(runs=run).only("name").first(),
-        "command": snippets.command(run, request.build_absolute_uri("/api/runs")),
+        "command": snippets.command(run),
         "python": snippets.python(run),
     }
     if run.answered:

@@ -7,8 +7,9 @@ from ninja import Field, Query, Router, Schema, Status
 from experiments.accounts.access import user_of
 from experiments.display import as_data
 from experiments.models import Experiment
-from experiments.paging import PageOut, Paging, page_of
 from experiments.studies import services
+from experiments.studies.catalogue import STUDIES
+from experiments.web.paging import PageOut, Paging, page_of
 
 router = Router(tags=["experiments"])
 
@@ -59,7 +60,7 @@ def list_experiments(request: HttpRequest, paging: Query[Paging]) -> Any:
 def list_studies(request: HttpRequest) -> list[dict[str, Any]]:
     return [
         {"name": study.name, "summary": study.summary, "params": study.Params.model_json_schema()}
-        for study in services.STUDIES.values()
+        for study in STUDIES.values()
     ]
 
 

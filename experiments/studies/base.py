@@ -1,21 +1,32 @@
-"""What a study is: parameters that fan out into runs, and figures made from those runs."""
+"""What a study is: parameters that fan out into runs, and figures made from those runs.
+
+Like a kind of run, a study never touches the store, so commands run it without one.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from django.contrib.auth.models import User
-from django.http import HttpRequest
 from pydantic import BaseModel, ConfigDict
 
-from experiments.accounts.access import user_of
 from experiments.display import Chart, Table
-from experiments.models import Run
-from experiments.runs.forms import PickingForm
 
 
 class StudyParams(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One run of a study."""
+
+    kind: str
+    params: dict[str, Any]
+    point: dict[str, Any]
+    """Where it stands in the study's figures."""
+    label: str
+    timed: bool = False
+    """Its time is the measurement, so it has its worker to itself."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +52,12 @@ class Study(ABC, Generic[P]):
     summary: ClassVar[str]
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
     """Other starting points than the defaults, which are the quick preset."""
+    takes_data: ClassVar[bool] = False
+    """Whether its runs may be about a dataset or a fit."""
     Params: type[P]
 
     @abstractmethod
-    def plan(self, user: User, params: P) -> list[Run]:
-        """Return unsaved runs, each with its `point`."""
+    def plan(self, params: P) -> list[Step]: ...
 
     @abstractmethod
     def charts(self, params: P, findings: list[Finding]) -> list[Chart]: ...
@@ -53,10 +65,6 @@ class Study(ABC, Generic[P]):
     @abstractmethod
     def tables(self, params: P, findings: list[Finding]) -> list[Table]: ...
 
-    def subject(self, params: P, runs: list[Run]) -> str:
+    def subject(self, params: P) -> str:
         """Name the experiment."""
         return self.title
-
-    def form(self, request: HttpRequest) -> PickingForm:
-        preset = self.presets.get(request.GET.get("preset", ""))
-        return PickingForm(self.Params, user_of(request), request.POST or None, initial=preset)

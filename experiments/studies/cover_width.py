@@ -6,20 +6,16 @@ from itertools import cycle
 from statistics import median
 from typing import Any
 
-from django.contrib.auth.models import User
 from pydantic import Field
 
 from experiments.display import Chart, Column, Table
 from experiments.kinds.solver_timing import SOLVERS, kind
 from experiments.library.recipes import RecipeParams
-from experiments.models import Run
-from experiments.studies.base import Finding, Study
+from experiments.studies.base import Finding, Step, Study
 
 _SECONDS_AXIS = {"type": "log", "title": {"text": "Seconds"}, "dtick": 1, "exponentformat": "none"}
 _COLOURS = {"rimdp": "#e69f00", "planner": "#0072b2"}
-_LIMIT_NOTE = (
-    "A cross passed the time or memory limit, or was forecast to. Click a point to open its run."
-)
+_LIMIT_NOTE = "A cross passed the time or memory limit, or was forecast to."
 
 
 class CoverWidthParams(RecipeParams):
@@ -36,24 +32,18 @@ class CoverWidth(Study[CoverWidthParams]):
     presets = {"the paper's (hours)": {"count": 250, "time_limit": 1200}}
     Params = CoverWidthParams
 
-    def plan(self, user: User, params: CoverWidthParams) -> list[Run]:
+    def plan(self, params: CoverWidthParams) -> list[Step]:
         # Taking the sizes in turn fills every figure from the start.
         queries = sorted(params.queries(), key=lambda query: int(query["id"].partition("-")[2]))
+        limits = {"time_limit": params.time_limit, "threads": 1}
+        names = [query.pop("id") for query in queries]
         return [
-            Run(
-                owner=user,
-                kind=kind.name,
-                name=f"Poset {query.pop('id')}",
-                params=query | {"time_limit": params.time_limit, "threads": 1},
-                point={"m": query["m"]},
-                threads=1,
-                alone=True,
-            )
-            for query in queries
+            Step(kind.name, query | limits, {"m": query["m"]}, f"poset {name}", timed=True)
+            for name, query in zip(names, queries, strict=True)
         ]
 
-    def subject(self, params: CoverWidthParams, runs: list[Run]) -> str:
-        return f"Cover width: {len(runs):,} posets, seed {params.seed}"
+    def subject(self, params: CoverWidthParams) -> str:
+        return f"Cover width: {params.count * len(set(params.m)):,} posets, seed {params.seed}"
 
     def charts(self, params: CoverWidthParams, findings: list[Finding]) -> list[Chart]:
         groups = _grouped(findings, lambda finding: finding.point["m"])

@@ -13,15 +13,14 @@ from django.urls import reverse
 from experiments.display import Chart, Table
 from experiments.models import Experiment, Run, Status
 from experiments.models.base import one_line
-from experiments.running import queue
-from experiments.schemas import validated
-from experiments.studies import cover_width, speed_up, sweep
-from experiments.studies.base import Finding, Study
+from experiments.queueing import queue
+from experiments.runs.services import prepare
+from experiments.schemas import to_json, validated
+from experiments.studies.base import Finding, Step
+from experiments.studies.catalogue import STUDIES, find_study
 from inference.errors import InputError
 
-STUDIES: dict[str, Study[Any]] = {
-    study.name: study for study in (sweep.study, cover_width.study, speed_up.study)
-}
+MOST_COPIED_BYTES = 200 * 10**6
 
 ACTIONS: dict[str, Callable[[QuerySet[Run]], None]] = {
     "cancel": queue.cancel,
@@ -30,20 +29,14 @@ ACTIONS: dict[str, Callable[[QuerySet[Run]], None]] = {
 }
 
 
-def find_study(name: str) -> Study[Any]:
-    if name not in STUDIES:
-        raise InputError(f"There is no study {name!r}. Choose from {', '.join(STUDIES)}.")
-    return STUDIES[name]
-
-
 def start(user: User, study_name: str, given: dict[str, Any], name: str = "") -> Experiment:
     """Create an experiment with all of its runs, or nothing."""
     study = find_study(study_name)
     params = validated(study.Params, given)
-    runs = study.plan(user, params)
+    runs = _runs_of(user, study.plan(params))
     experiment = Experiment.objects.create(
         owner=user,
-        name=one_line(name or study.subject(params, runs)),
+        name=one_line(name or study.subject(params)),
         study=study.name,
         params=params.model_dump(mode="json"),
     )
@@ -55,6 +48,21 @@ def start(user: User, study_name: str, given: dict[str, Any], name: str = "") ->
         experiment.delete()
         raise
     return experiment
+
+
+def _runs_of(user: User, steps: list[Step]) -> list[Run]:
+    runs: list[Run] = []
+    for step in steps:
+        run = prepare(user, step.kind, step.params)
+        if not runs and len(steps) * len(to_json(run.params)) > MOST_COPIED_BYTES:
+            raise InputError("Each run keeps its own inputs, and these would pass 200 MB in all.")
+        run.name, run.point, run.alone = (
+            one_line(f"{run.name}: {step.label}"),
+            step.point,
+            step.timed,
+        )
+        runs.append(run)
+    return runs
 
 
 def with_counts(experiments: list[Experiment]) -> list["Tally"]:

@@ -6,15 +6,12 @@ from contextlib import suppress
 from statistics import median
 from typing import Annotated, Any, NamedTuple
 
-from django.contrib.auth.models import User
 from pydantic import Field
 
 from experiments.display import Chart, Column, Table
 from experiments.library.recipes import Numbers
-from experiments.models import Run
-from experiments.runs.services import prepare
 from experiments.schemas import Advanced
-from experiments.studies.base import Finding, Study, StudyParams
+from experiments.studies.base import Finding, Step, Study, StudyParams
 from inference.errors import TooBigError
 from inference.posets import PAPER_RECIPES, poset_forecast, random_queries
 
@@ -56,17 +53,20 @@ class SpeedUp(Study[SpeedUpParams]):
     presets = {"the paper's (30 threads)": {"threads": list(range(1, 31)), "seconds": 10}}
     Params = SpeedUpParams
 
-    def plan(self, user: User, params: SpeedUpParams) -> list[Run]:
+    def plan(self, params: SpeedUpParams) -> list[Step]:
         query = _poset_taking(params.seconds, params.seed)
         query |= {"method": "rimdp", "time_limit": 60 + 20 * params.seconds}
-        runs = []
-        for repeat in range(1, params.repeats + 1):  # interleaved, so that drift hits all alike
-            for threads in sorted({1, *params.threads}):
-                name = f"Threads: {threads}, repeat {repeat}"
-                run = prepare(user, "poset-probability", query | {"threads": threads}, name)
-                run.alone, run.point = True, {"threads": threads, "repeat": repeat}
-                runs.append(run)
-        return runs
+        return [
+            Step(
+                "poset-probability",
+                query | {"threads": threads},
+                {"threads": threads, "repeat": repeat},
+                f"threads = {threads}, repeat {repeat}",
+                timed=True,
+            )
+            for repeat in range(1, params.repeats + 1)  # interleaved, so that drift hits all alike
+            for threads in sorted({1, *params.threads})
+        ]
 
     def charts(self, params: SpeedUpParams, findings: list[Finding]) -> list[Chart]:
         if not (timings := _timings(findings)):

@@ -5,28 +5,19 @@ from collections import defaultdict
 from itertools import product
 from typing import Any
 
-from django import forms
-from django.contrib.auth.models import User
-from django.http import HttpRequest
 from pydantic import Field
 
 from experiments.display import Chart, Column, Table
-from experiments.kinds import find_kind, listed_kinds
-from experiments.kinds.base import Kind
-from experiments.models import Run
-from experiments.models.base import one_line
-from experiments.runs.forms import LaunchForm, PickingForm
-from experiments.runs.services import prepare
-from experiments.schemas import from_json, settings_of, to_json
-from experiments.studies.base import Finding, Study, StudyParams
+from experiments.kinds import find_kind
+from experiments.schemas import settings_of, to_json
+from experiments.studies.base import Finding, Step, Study, StudyParams
 from inference.errors import InputError
 
 MOST_RUNS = 30_000
-MOST_COPIED_BYTES = 200 * 10**6
 
 
 class SweepParams(StudyParams):
-    kind: str
+    kind: str = Field(description="The kind of run, such as groups or poset-probability.")
     params: dict[str, Any] = Field(default={}, description="What all the runs have in common.")
     grid: dict[str, list[Any]] = Field(
         min_length=1, description="Values for each setting. The first is the charts' x axis."
@@ -40,28 +31,22 @@ class Sweep(Study[SweepParams]):
         "Run any analysis for each value of a setting, such as a poset's probability against phi, "
         "or the held-out score against the number of groups."
     )
+    takes_data = True
     Params = SweepParams
 
-    def plan(self, user: User, params: SweepParams) -> list[Run]:
+    def plan(self, params: SweepParams) -> list[Step]:
         known = [*find_kind(params.kind).Params.model_fields, "dataset", "run", "poset"]
         if unknown := [name for name in params.grid if name not in known]:
             raise InputError(f"grid: {params.kind} has no setting {unknown[0]!r}.")
         count = math.prod(map(len, params.grid.values()))
         if not 0 < count <= MOST_RUNS:
             raise InputError(f"The grid has {count:,} points; it may have 1 to {MOST_RUNS:,}.")
-        runs: list[Run] = []
-        for values in product(*params.grid.values()):
-            point = dict(zip(params.grid, values, strict=True))
-            run = prepare(user, params.kind, params.params | point)
-            if not runs and count * len(to_json(run.params)) > MOST_COPIED_BYTES:
-                raise InputError(
-                    "Each run keeps its own inputs, and these would pass 200 MB in all."
-                )
-            run.point, run.name = point, one_line(f"{run.name}: {_label(point)}")
-            runs.append(run)
-        return runs
+        points = [
+            dict(zip(params.grid, each, strict=True)) for each in product(*params.grid.values())
+        ]
+        return [Step(params.kind, params.params | point, point, _label(point)) for point in points]
 
-    def subject(self, params: SweepParams, runs: list[Run]) -> str:
+    def subject(self, params: SweepParams) -> str:
         return f"{find_kind(params.kind).title} against {' and '.join(params.grid)}"
 
     def charts(self, params: SweepParams, findings: list[Finding]) -> list[Chart]:
@@ -99,12 +84,9 @@ class Sweep(Study[SweepParams]):
         ]
         return [Table("sweep", "Results", [*columns, Column("Result")], rows)]
 
-    def form(self, request: HttpRequest) -> PickingForm:
-        return SweepForm(find_kind(request.GET.get("kind") or listed_kinds()[0].name), request)
-
 
 def _text(value: Any) -> str:
-    return one_line(value if isinstance(value, str) else to_json(value), 60)
+    return (value if isinstance(value, str) else to_json(value))[:60]
 
 
 def _label(point: dict[str, Any]) -> str:
@@ -140,45 +122,6 @@ def _line(label: str, findings: list[Finding], across: str, key: str) -> dict[st
         "text": [finding.headline for finding in findings],
         "customdata": [finding.link for finding in findings],
     }
-
-
-class SweepForm(LaunchForm):
-    """A kind's launch form, with one or two of its settings to vary."""
-
-    def __init__(self, kind: Kind[Any], request: HttpRequest) -> None:
-        super().__init__(kind, request)
-        self.kind = kind
-        plain = [each for each in self.settings if not each.picks and each.type is not list]
-        choices = [(setting.name, setting.title) for setting in plain]
-        for setting in plain:
-            self.fields[setting.name].required = False
-        quick = next(iter(kind.sweep.items()), ("seed", [1, 2, 3]))
-        hint = "Separated by commas. They replace that setting's own value."
-        self.fields = {
-            "vary": forms.ChoiceField(label="Vary", choices=choices, initial=quick[0]),
-            "over": forms.CharField(
-                label="Over the values", initial=", ".join(map(str, quick[1])), help_text=hint
-            ),
-            **self.fields,
-            "vary2": forms.ChoiceField(
-                label="Also vary", choices=[("", "Nothing"), *choices], required=False
-            ),
-            "over2": forms.CharField(label="Over the values", required=False, help_text=hint),
-        }
-        self.folded |= {"vary2", "over2"}
-
-    def values(self) -> dict[str, Any]:
-        values = super().values()
-        axes = [(values.pop(f"vary{n}", ""), values.pop(f"over{n}", "")) for n in ("", "2")]
-        grid = {name: _parse_values(text) for name, text in axes if name}
-        return {"kind": self.kind.name, "params": values, "grid": grid}
-
-
-def _parse_values(text: str) -> list[Any]:
-    try:
-        return list(from_json(f"[{text}]"))
-    except InputError:  # words, or numbers such as .5, which the schema converts
-        return [word.strip() for word in text.split(",") if word.strip()]
 
 
 study = Sweep()

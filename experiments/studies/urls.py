@@ -1,10 +1,10 @@
 from django.urls import path
 
-from experiments.deleting import confirm_delete
 from experiments.models import Experiment
-from experiments.sharing import set_sharing
 from experiments.studies import views
 from experiments.studies.services import ACTIONS
+from experiments.web.deleting import confirm_delete
+from experiments.web.sharing import set_sharing
 
 urlpatterns = [
     path("", views.experiment_list, name="experiments"),

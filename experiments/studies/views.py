@@ -5,8 +5,10 @@ from django.views.decorators.http import require_POST
 from experiments.accounts.access import user_of
 from experiments.kinds import listed_kinds
 from experiments.models import Experiment, Worker
-from experiments.paging import requested_page
 from experiments.studies import services
+from experiments.studies.catalogue import STUDIES, find_study
+from experiments.studies.forms import form_for
+from experiments.web.paging import requested_page
 from inference.errors import InputError
 
 
@@ -16,14 +18,14 @@ def experiment_list(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "tallies": services.with_counts(page.items),
-        "studies": services.STUDIES.values(),
+        "studies": STUDIES.values(),
     }
     return render(request, "experiments/list.html", context)
 
 
 def start(request: HttpRequest, study_name: str) -> HttpResponse:
-    study = services.find_study(study_name)
-    form = study.form(request)
+    study = find_study(study_name)
+    form = form_for(study, request)
     if form.is_valid():
         try:
             name = form.cleaned_data["title"]
@@ -40,7 +42,7 @@ def experiment_page(request: HttpRequest, pk: int) -> HttpResponse:
     [tally] = services.with_counts([experiment])
     context = {
         "experiment": experiment,
-        "study": services.STUDIES[experiment.study],
+        "study": STUDIES[experiment.study],
         "tally": tally,
         "no_worker": tally.active and not Worker.alive().exists(),
     }

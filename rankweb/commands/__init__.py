@@ -1,1 +1,1 @@
-"""The subcommands of `rankweb`. Each module has a `command`."""
+"""The subcommands of `rankweb`. A module named after one has its `command`."""

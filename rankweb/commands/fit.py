@@ -7,36 +7,28 @@ from typing import Any
 import click
 
 from experiments.kinds import all_kinds
-from experiments.kinds.base import Job, Kind
-from experiments.schemas import validated
-from inference.formats import ReadOptions, add_attributes, read_file
-from rankweb import terminal
+from experiments.kinds.base import Kind
+from inference.formats import read_file
+from rankweb import local
+from rankweb.commands import options, reporting
 
 
-def _fit(
-    kind: Kind[Any], file: Path, test: Path | None, items: Path | None, as_json: bool, **values: Any
-) -> None:
-    params = validated(kind.Params, terminal.given(kind.Params, values))
-    options = validated(ReadOptions, terminal.given(ReadOptions, values))
-    rankings = read_file(file, options=options).rankings
-    if items:
-        rankings = add_attributes(rankings, items)[0]
-    held_out = read_file(test, options=options).rankings if test else None
-    terminal.compute(kind, params, Job(load_rankings=lambda: rankings, test=held_out), as_json)
+def _fit(kind: Kind[Any], file: Path, test: Path | None, **values: Any) -> None:
+    rankings = options.read(file, values).rankings
+    held_out = read_file(test, options=options.read_options(values)).rankings if test else None
+    settings = options.given(kind.Params, values)
+    reporting.report(partial(local.compute, kind, settings, rankings, held_out), values)
 
 
 def _model_command(kind: Kind[Any]) -> click.Command:
     params = [
-        click.Argument(["file"], type=terminal.FILE),
-        *terminal.options_of(kind.Params),
-        click.Option(
-            ["--test"], type=terminal.FILE, help="Also score the fit on this file's rankings."
-        ),
-        terminal.items_option,
-        *terminal.options_of(ReadOptions),
+        click.Argument(["file"], type=options.FILE),
+        *options.options_of(kind.Params),
+        click.Option(["--test"], type=options.FILE, help="Also score the fit on this file."),
+        *reporting.OPTIONS,
+        *options.READING,
     ]
-    model = click.Command(kind.name, callback=partial(_fit, kind), params=params, help=kind.summary)
-    return terminal.json_option(model)
+    return click.Command(kind.name, callback=partial(_fit, kind), params=params, help=kind.summary)
 
 
 command = click.Group(

@@ -20,7 +20,8 @@ def sign_in_link(username: str | None = None) -> str:
 
     served = address_file().read_text() if address_file().exists() else "http://127.0.0.1:8000"
     key = new_sign_in_key(find_user(username))
-    return (settings.PUBLIC_URL or served) + reverse("sign-in-link", args=[key])
+    accounts = "experiments.accounts.urls"  # the whole site would take a second to import
+    return (settings.PUBLIC_URL or served) + reverse("sign-in-link", accounts, [key])
 
 
 @click.command("login")

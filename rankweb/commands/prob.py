@@ -4,20 +4,22 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 
+from experiments.inputs import parse_ranking
 from experiments.kinds.base import Job, Result
 from experiments.kinds.poset_probability import answer_of, kind
-from experiments.library.text import parse_ranking
 from experiments.schemas import from_json, validated
 from inference.errors import InputError
 from inference.formats import MAX_BYTES, read_poset
 from inference.formats.text import decode, load
 from inference.progress import Progress, portion
-from rankweb import terminal
+from rankweb import local, terminal
+from rankweb.commands import options, reporting
 
 _QUERY_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _START_UP_SECONDS = 0.05
@@ -25,7 +27,7 @@ _START_UP_SECONDS = 0.05
 _ROW = "{:<14} {:>18} {:>6}  {:<16} {:>9}  {}"
 
 
-def _prob(file: BinaryIO, reference: str | None, as_json: bool, **values: Any) -> None:
+def _prob(file: BinaryIO, reference: str | None, **values: Any) -> None:
     """Compute the probability that a random ranking keeps a poset, with no server and no store.
 
     FILE is one poset (lines of a > b > c, an edge list or an adjacency matrix), or holds a JSON
@@ -35,31 +37,19 @@ def _prob(file: BinaryIO, reference: str | None, as_json: bool, **values: Any) -
     {"id": "q1", "m": 30, "phi": 0.5, "edges": [[4, 2], [2, 17]]}
     {"reference": ["tea", "coffee", "milk"], "phi": 0.8, "edges": [["milk", "tea"]]}
     """
-    options = terminal.given(kind.Params, values)
-    for name in options.keys() & {"phi", "insertion"}:
-        options[name] = _numbers(name, options[name])
+    settings = options.given(kind.Params, values)
     if reference is not None:
-        options["reference"] = _read_reference(reference)
+        settings["reference"] = _read_reference(reference)
     content, name = load(file.read(MAX_BYTES + 1)), str(getattr(file, "name", ""))
     text = decode(content)[0]
     if name.lower().endswith(_QUERY_SUFFIXES) or text.lstrip().startswith("{"):
-        sys.exit(0 if _answer_all(list(_queries(text)), options, as_json) else 1)
+        if values["out"]:
+            raise InputError("--out saves one poset's result. For queries, redirect --json.")
+        sys.exit(0 if _answer_all(list(_queries(text)), settings, values["as_json"]) else 1)
     poset = read_poset(content, Path(name).name)
-    if not options.keys() & {"phi", "insertion"}:
+    if not settings.keys() & {"phi", "insertion"}:
         raise InputError("Give the spread with --phi, from near 0 (little) to 1 (uniform).")
-    query = {"edges": poset.relations, "reference": poset.items} | options
-    if missing := set(poset.items).difference(query["reference"]):
-        raise InputError(f"The item {min(missing)!r} is not in the reference ranking.")
-    terminal.compute(kind, validated(kind.Params, query), Job(), as_json)
-
-
-def _numbers(name: str, text: str) -> Any:
-    with suppress(ValueError):
-        return float(text)
-    try:
-        return from_json(text)
-    except InputError:
-        raise InputError(f"--{name} takes a number or a JSON list, not {text!r:.60}.") from None
+    reporting.report(partial(local.compute, kind, {"edges": poset} | settings, None, None), values)
 
 
 def _read_reference(text: str) -> list[str]:
@@ -80,7 +70,7 @@ def _queries(text: str) -> Iterator[tuple[int, str]]:
     yield from ((at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
-def _answer_all(queries: list[tuple[int, str]], options: dict[str, Any], as_json: bool) -> bool:
+def _answer_all(queries: list[tuple[int, str]], settings: dict[str, Any], as_json: bool) -> bool:
     """Print each answer as soon as it is known, and return whether there was no error."""
     if not queries:
         raise InputError("The file holds no query.")
@@ -91,9 +81,9 @@ def _answer_all(queries: list[tuple[int, str]], options: dict[str, Any], as_json
     for index, (number, line) in enumerate(queries):
         with terminal.progress_bar() as bar:
             progress = portion(bar, index / len(queries), (index + 1) / len(queries))
-            result = _answer(number, line, options, progress)
+            result = _answer(number, line, settings, progress)
             if index == 0 and result.get("seconds", 1) < _START_UP_SECONDS:
-                result = _answer(number, line, options, progress)
+                result = _answer(number, line, settings, progress)
         failed |= "error" in result
         if as_json:
             terminal.print_json(result)
@@ -102,7 +92,7 @@ def _answer_all(queries: list[tuple[int, str]], options: dict[str, Any], as_json
     return not failed
 
 
-def _answer(number: int, line: str, options: dict[str, Any], progress: Progress) -> Result:
+def _answer(number: int, line: str, settings: dict[str, Any], progress: Progress) -> Result:
     try:
         query = from_json(line, f"Line {number}")
     except InputError as error:
@@ -110,10 +100,10 @@ def _answer(number: int, line: str, options: dict[str, Any], progress: Progress)
     if not isinstance(query, dict):
         return {"id": None, "error": f"Line {number} is not a query, which is a JSON object."}
     name = query.pop("id", None)
-    if options.keys() & {"phi", "insertion"}:
+    if settings.keys() & {"phi", "insertion"}:
         query |= {"phi": None, "insertion": None}
     try:
-        params = validated(kind.Params, query | options)
+        params = validated(kind.Params, query | settings)
         return kind.run(params, Job(progress, params.threads)).result | {"id": name}
     except InputError as error:
         return {"id": name, "error": str(error)}
@@ -133,20 +123,19 @@ def _row(number: int, result: Result) -> str:
     )
 
 
-command = terminal.json_option(
-    click.Command(
-        "prob",
-        callback=_prob,
-        help=_prob.__doc__,
-        params=[
-            click.Argument(["file"], type=click.File("rb")),
-            click.Option(
-                ["--reference"],
-                help="The reference ranking: a file with an item on each line, or a,b,c. "
-                "[default: the poset's items in order of first appearance]",
-            ),
-            *terminal.options_of(kind.Params),
-            click.Option(["--memory-limit"], help="Such as 2GB.  [default: 75% of what is free]"),
-        ],
-    )
+command = click.Command(
+    "prob",
+    callback=_prob,
+    help=_prob.__doc__,
+    params=[
+        click.Argument(["file"], type=click.File("rb")),
+        click.Option(
+            ["--reference"],
+            help="The reference ranking: a file with an item on each line, or a,b,c. "
+            "[default: the poset's items in order of first appearance]",
+        ),
+        *options.options_of(kind.Params),
+        click.Option(["--memory-limit"], help="Such as 2GB.  [default: 75% of what is free]"),
+        *reporting.OPTIONS,
+    ],
 )

@@ -3,11 +3,10 @@ from pathlib import Path
 import click
 
 from rankweb.store import migrated_store
-from rankweb.terminal import FILE
 
 
 @click.command("restore")
-@click.argument("file", type=FILE)
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
     """Fill a new store, on SQLite or Postgres, from the backup FILE."""
     with migrated_store():

@@ -8,7 +8,7 @@ from experiments.display import Chart, Column, Table
 from experiments.kinds import all_kinds
 from experiments.kinds.base import BaseParams, Kind, Outcome
 from experiments.models import Worker
-from experiments.running import executor
+from experiments.worker import executor
 
 
 class Toy(Kind):
@@ -111,5 +111,5 @@ def worker(db, monkeypatch):
 def work(worker, monkeypatch):
     """Call this to execute the queued runs in this process."""
     # The lease's thread could not see this test's transaction, and would stop the run.
-    monkeypatch.setattr("experiments.running.lease.BEAT_SECONDS", 3600)
+    monkeypatch.setattr("experiments.worker.lease.BEAT_SECONDS", 3600)
     return lambda: executor.work(worker.name, "task")

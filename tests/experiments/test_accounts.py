@@ -17,12 +17,10 @@ def is_signed_in(client):
 
 def test_a_new_store_has_one_administrator_with_no_password(db, django_user_model):
     set_up_new_store()
-    examples = Poset.objects.count()
-    set_up_new_store()
     administrator = django_user_model.objects.get()
     assert administrator.is_superuser
     assert not administrator.has_usable_password()
-    assert Poset.objects.count() == examples > 0
+    assert Poset.objects.filter(curated=True).exists()
 
 
 def test_a_link_signs_in_once(user):

@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.library.text import parse_ranking
+from experiments.inputs import parse_ranking
 from experiments.models import Poset
 
 

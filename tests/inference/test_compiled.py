@@ -3,15 +3,16 @@ import time
 import numba
 
 from inference import compiled
+from inference.clock import clock
 
 
 def test_the_clock_leaves_compilation_out():
-    started, wall_started = compiled.clock(), time.perf_counter()
+    started, wall_started = clock(), time.perf_counter()
     with numba.core.compiler_lock.global_compiler_lock:
-        during = compiled.clock()
+        during = clock()
         time.sleep(0.01)
-        assert compiled.clock() == during
-    assert compiled.clock() - started <= time.perf_counter() - wall_started - 0.009
+        assert clock() == during
+    assert clock() - started <= time.perf_counter() - wall_started - 0.009
 
 
 def test_a_change_to_an_imported_module_changes_the_cache_key(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from contextlib import chdir
 
 import pytest
@@ -19,8 +20,9 @@ def runs(server):
 
 
 @pytest.fixture
-def beside_the_dataset(example_file):
-    with chdir(example_file.parent):
+def beside_the_dataset(example_file, tmp_path):
+    shutil.copy(example_file, tmp_path)
+    with chdir(tmp_path):
         yield
 
 
@@ -31,9 +33,7 @@ def timeless(result):
 
 
 @pytest.mark.parametrize("kind", SAMPLES)
-def test_its_page_draws_on_a_phone_and_its_snippets_repeat_it(
-    kind, runs, page, server, beside_the_dataset
-):
+def test_its_page_draws_on_a_phone_and_its_snippets_repeat_it(kind, runs, page, beside_the_dataset):
     run = runs[kind]
     page.set_viewport_size({"width": 375, "height": 20_000})
     page.goto(f"/runs/{run['id']}/")
@@ -43,11 +43,10 @@ def test_its_page_draws_on_a_phone_and_its_snippets_repeat_it(
     for link in page.locator("a[href*='/files/']").all():
         assert page.request.get(link.get_attribute("href")).ok
 
-    program, *arguments = shlex.split(page.locator("#command").text_content())
-    if program == "curl":
-        again = server.ended(server.post("/runs", content=arguments[-2])["id"])["result"]
-    else:
-        again = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)
+    for command in page.locator("#command").text_content().split(" && "):
+        _, *arguments = shlex.split(command)
+        arguments.insert(arguments.index("--") if "--" in arguments else len(arguments), "--json")
+        again = json.loads(CliRunner().invoke(main, arguments).stdout)
     assert timeless(again) == timeless(run["result"])
 
     if all_kinds()[kind].function:

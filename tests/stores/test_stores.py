@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments.models.runs import RESULT_FORMAT
+from experiments.schemas import RESULT_FORMAT
 from tests.installation import Installation
 
 FOLDER = Path(__file__).parent

@@ -1,20 +1,4 @@
-// <plotly-chart data-figure="..."> draws a figure in the site's style once it scrolls into view.
-
-const axis = { automargin: true, gridcolor: "#e8ecef", zerolinecolor: "#c5ced6", title: { standoff: 10 } };
-const template = {
-  data: { heatmap: [{ colorscale: "Viridis", colorbar: { thickness: 12, outlinewidth: 0 } }] },
-  layout: {
-    // Okabe and Ito's colours, which colour-blind readers can tell apart.
-    colorway: ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999"],
-    font: { family: "system-ui, sans-serif", size: 13, color: "#1f2933" },
-    margin: { t: 16, r: 16, b: 40, l: 48 },
-    height: 360,
-    hovermode: "closest",
-    legend: { orientation: "h", yanchor: "bottom", y: 1.02, x: 0 },
-    xaxis: axis,
-    yaxis: axis,
-  },
-};
+// <plotly-chart data-figure="..."> draws a figure once it scrolls into view.
 
 let library;
 
@@ -51,7 +35,7 @@ customElements.define("plotly-chart", class extends HTMLElement {
     this.plot = this.appendChild(document.createElement("div"));
     const modeBarButtons = [["zoom2d", "pan2d", "resetScale2d"]];
     const config = { responsive: true, displaylogo: false, modeBarButtons };
-    await Plotly.newPlot(this.plot, data, { template, ...layout }, config);
+    await Plotly.newPlot(this.plot, data, layout, config);
     this.plot.on("plotly_click", ({ points: [{ customdata: link }] }) => {
       if (layout.meta?.links && link) location.assign(link);
     });

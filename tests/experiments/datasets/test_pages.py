@@ -51,9 +51,9 @@ def test_an_analysis_is_one_click_away(signed_in, user, toy, monkeypatch):
     dataset = create_dataset(user, FRUIT.encode(), "fruit.csv", ReadOptions(lists="top"))
     page = signed_in.get(dataset.get_absolute_url())
     assert toy in page.context["kinds"]
-    signed_in.post(f"/datasets/{dataset.pk}/analyse/toy")
+    signed_in.post(f"/runs/new/toy/on/{dataset.pk}")
     monkeypatch.setattr(toy, "forecast", lambda params, job: "It would take hours.")
-    warned = signed_in.post(f"/datasets/{dataset.pk}/analyse/toy")
+    warned = signed_in.post(f"/runs/new/toy/on/{dataset.pk}")
     assert warned.url == reverse("launch", args=["toy"], query={"dataset": dataset.pk})
     assert Run.objects.get().dataset == dataset
 

@@ -15,7 +15,7 @@ from experiments.kinds.base import Job
 from experiments.kinds.cluster_display import ClusterView, describe_clusters
 from experiments.kinds.fitting import stored_draws
 from experiments.models import Run
-from experiments.running.outcomes import read_outcome
+from experiments.runs.outcomes import read_outcome
 from inference.formats import preflib_pieces
 from inference.plackett_luce import fit_groups
 from rankweb.cli import main

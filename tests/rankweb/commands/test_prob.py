@@ -92,7 +92,6 @@ def test_the_reference_may_be_a_file(prob, tmp_path):
     [
         ("a > b", [], "--phi"),
         ("a > b", ["--phi", "2"], "at most 1"),
-        ("a > b", ["--phi", "half"], "takes a number"),
         ("a > b > a", ["--phi", "1"], "a > b > a"),
         ("a > b\nc", ["--phi", "1", "--reference", "a,b"], "'c' is not in the reference"),
         ("a > b", ["--phi", "1", "--reference", "missing.txt"], "no file 'missing.txt'"),
@@ -121,3 +120,9 @@ def test_an_id_that_is_not_unicode_fails_only_its_own_line():
     broken, answered = map(json.loads, done.stdout.splitlines())
     assert "Line 1 is not JSON" in broken["error"]
     assert answered["exact"]
+
+
+def test_a_value_that_is_no_number_is_a_usage_error(prob):
+    result = prob("p.txt", "a > b", "--phi", "half")
+    assert result.exit_code == 2
+    assert "'--phi': Give a number" in result.stderr

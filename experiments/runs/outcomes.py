@@ -9,7 +9,7 @@ from experiments.datasets.services import load_rankings
 from experiments.kinds import find_kind
 from experiments.kinds.base import Job, Outcome, Result
 from experiments.models import Blob, Run
-from experiments.models.runs import RESULT_FORMAT
+from experiments.schemas import RESULT_FORMAT
 from inference.errors import InputError
 
 _APART = {"stored apart": True}

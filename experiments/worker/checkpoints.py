@@ -12,7 +12,8 @@ from django.db import connection
 
 from experiments import blobs
 from experiments.models import Run
-from experiments.running import queue
+from experiments.queueing import queue
+from inference.arrays import npz
 from inference.checkpoints import Checkpoints, State
 
 log = logging.getLogger(__name__)
@@ -30,7 +31,7 @@ class StoredCheckpoints(Checkpoints):
     def offer(self, state: Callable[[], State]) -> None:
         if time.monotonic() - self._saved < settings.CHECKPOINT_SECONDS:
             return
-        archive = io.BytesIO(blobs.npz(state()))
+        archive = io.BytesIO(npz(state()))
         try:
             queue.keep_checkpoint(self._run, blobs.write(queue.CHECKPOINT, archive))
         except (StoreError, OSError) as error:  # the run itself can go on

@@ -16,7 +16,7 @@ from experiments import blobs
 from experiments.models import Blob, Dataset, Message, Run, Status, Worker
 from experiments.models.base import in_chunks
 from experiments.models.runs import IMPORT
-from experiments.running.waking import announce, busy_cores, wake
+from experiments.queueing.waking import announce, busy_cores, wake
 
 LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 CHECKPOINT = "checkpoint"

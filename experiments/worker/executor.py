@@ -11,15 +11,17 @@ from django.db import InterfaceError, OperationalError, connection
 
 from experiments.datasets.services import import_dataset
 from experiments.kinds import find_kind
+from experiments.kinds.base import Result
 from experiments.models import Blob, Run, Status, Worker
 from experiments.models.base import one_line
 from experiments.models.runs import IMPORT, LIMIT_REACHED
-from experiments.running import machine, queue
-from experiments.running.checkpoints import StoredCheckpoints
-from experiments.running.lease import Lease, Stopped
-from experiments.running.outcomes import job_for, write_outcome
+from experiments.queueing import queue
+from experiments.runs.outcomes import job_for, write_outcome
 from experiments.schemas import validated
-from inference.compiled import clock
+from experiments.worker import machine
+from experiments.worker.checkpoints import StoredCheckpoints
+from experiments.worker.lease import Lease, Stopped
+from inference.clock import clock
 from inference.errors import InputError, TooBigError
 from inference.posets import TimeLimitError
 
@@ -83,10 +85,14 @@ class Attempt:
             checkpoints=StoredCheckpoints(run),
         )
         outcome = kind.run(validated(kind.Params, run.params), job)
-        self._succeed(*write_outcome(outcome), kind.headline(outcome.result), list(kind.measures))
+        self._succeed(
+            *write_outcome(outcome),
+            kind.headline(outcome.result),
+            kind.main_numbers(outcome.result),
+        )
 
     def _succeed(
-        self, result: dict[str, Any], written: Sequence[Blob], headline: str, measures: list[str]
+        self, result: Result, written: Sequence[Blob], headline: str, measures: Result
     ) -> None:
         self._finish(
             Status.SUCCEEDED,
@@ -96,7 +102,7 @@ class Attempt:
             headline=one_line(headline),
             seconds=result["seconds"],
             timed_out=bool(result.get("timed_out")),
-            measures={key: result[key] for key in measures if key in result},
+            measures=measures,
         )
 
     def _fail(self, error: Exception) -> None:
@@ -106,7 +112,7 @@ class Attempt:
             queue.requeue_alone(self.run)
         elif too_big and self.run.experiment_id:
             result = {"timed_out": True, LIMIT_REACHED: reason, "seconds": clock() - self.started}
-            self._succeed(result, [], "Reached its limit", [])
+            self._succeed(result, [], "Reached its limit", {})
         else:
             self._finish(Status.FAILED, error=reason)
 

@@ -1,14 +1,12 @@
 """Forms made from parameter schemas, and how every form looks."""
 
-import re
-from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
 from pydantic import BaseModel
 
-from experiments.schemas import Setting, SettingsError, from_json, settings_of, to_json
+from experiments.schemas import Setting, SettingsError, settings_of, to_json, typed_value
 from inference.errors import InputError
 
 
@@ -32,16 +30,15 @@ class Renderer(TemplatesSetting):
 
 
 class ValueField(forms.CharField):
-    """A number, a list or a table, typed as JSON. A flat list needs no brackets."""
+    """A number, a list or a table."""
 
     def to_python(self, value: Any) -> Any:
         if not (text := super().to_python(value)):
             return None
-        text = re.sub(r"(?<!\d)\.(?=\d)", "0.", text)  # JSON has no .5
-        for spelling in (text, f"[{text}]"):
-            with suppress(InputError):
-                return from_json(spelling)
-        raise forms.ValidationError("Type a number, or numbers separated by commas.")
+        try:
+            return typed_value(text)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
 
     def prepare_value(self, value: Any) -> Any:
         if value is None or isinstance(value, str):

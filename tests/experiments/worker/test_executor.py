@@ -6,10 +6,11 @@ import pytest
 
 from experiments import blobs
 from experiments.models import Run, Status
-from experiments.running import executor, queue
-from experiments.running.lease import Lease
-from experiments.running.outcomes import read_outcome
+from experiments.queueing import queue
+from experiments.runs.outcomes import read_outcome
 from experiments.runs.services import launch
+from experiments.worker import executor
+from experiments.worker.lease import Lease
 from inference.errors import InputError, TooBigError
 from tests.installation import wait_for
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.db.models.functions import Now
 
 from experiments.models import Blob, Message, Run, Worker
-from experiments.running import queue
-from experiments.running.waking import busy_cores, wake
+from experiments.queueing import queue
+from experiments.queueing.waking import busy_cores, wake
 
 ABANDONED = timedelta(days=1)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.forms import ValueField
+from experiments.web.forms import ValueField
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,9 @@ from django.db import connection
 
 from experiments.kinds import all_kinds
 from experiments.models import Run, Status
-from experiments.running import executor, queue
-from experiments.running.waking import WORK_TASK
+from experiments.queueing import queue
+from experiments.queueing.waking import WORK_TASK
+from experiments.worker import executor
 
 log = logging.getLogger(__name__)
 # `reclaim` deals with a lost process; Celery would add a traceback that says nothing.

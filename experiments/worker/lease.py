@@ -10,7 +10,7 @@ from django.db import connection
 
 from experiments.models import Run
 from experiments.models.base import one_line
-from experiments.running import queue
+from experiments.queueing import queue
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,9 @@ import pytest
 from django.utils import timezone
 
 from experiments.models import Blob, Experiment, Run, Status, Worker
-from experiments.running import queue, sweeper
+from experiments.queueing import queue
 from experiments.runs.services import launch, prepare
+from experiments.worker import sweeper
 
 pytestmark = pytest.mark.usefixtures("toy")
 

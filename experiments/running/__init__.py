@@ -1,1 +1,0 @@
-"""How runs get from the queue to a result."""

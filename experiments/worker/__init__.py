@@ -1,0 +1,1 @@
+"""What a worker does: taking runs from the queue to their results."""

@@ -1,0 +1,4 @@
+from .local import analyse, study
+from .reports import Report
+
+__all__ = ["Report", "analyse", "study"]
