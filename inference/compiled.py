@@ -13,6 +13,7 @@ import numba
 import platformdirs
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from inference.clock import clock as clock
 
@@ -38,10 +39,16 @@ def _fingerprint(source: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-class _SharedCache(FunctionCache):  # type: ignore[misc]
-    """Two processes saving at once could file one signature's code under another's name."""
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, quicker to open and safe between processes. It is why Numba is capped."""
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """Numba would first import all that it can compile, which doubles a command's start-up."""
+        rtsys.initialize(target_context)
+        return self._load_overload(signature, target_context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        """Two processes saving at once could file one signature's code under another's name."""
         from filelock import FileLock  # slow to import
 
         with suppress(OSError), FileLock(Path(self.cache_path, "lock")):  # a full disk is no fault
@@ -53,7 +60,7 @@ def _compile_lazily(function: Function, options: dict[str, Any]) -> Function:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder() / _fingerprint(Path(function.__code__.co_filename)))
     with suppress(RuntimeError):  # nowhere to write: compile in each process
-        dispatcher._cache = _SharedCache(function)
+        dispatcher._cache = _KernelCache(function)
     numba.config.CACHE_DIR = usual
     return cast(Function, dispatcher)
 
