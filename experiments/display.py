@@ -4,15 +4,18 @@ import csv
 import html
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from os.path import commonprefix
+from typing import Any, Self
 
 import numpy as np
 
 from inference.formats import spreadsheet_text
 
 _OUR_MARKUP = {"hovertemplate", "texttemplate"}
+_LONGEST_LABEL = 32
+_PALE_TO_DARK = [[0, "#f7fbff"], [0.25, "#9ecae1"], [1, "#08306b"]]
 _AXIS = {
     "automargin": True,
     "gridcolor": "#e8ecef",
@@ -21,7 +24,7 @@ _AXIS = {
 }
 _STYLE = {
     "data": {
-        "heatmap": [{"colorscale": "Viridis", "colorbar": {"thickness": 12, "outlinewidth": 0}}]
+        "heatmap": [{"colorscale": _PALE_TO_DARK, "colorbar": {"thickness": 12, "outlinewidth": 0}}]
     },
     "layout": {
         # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -73,13 +76,16 @@ class Table:
     caption: str = ""
     folded: bool = False
     """Detail: pages load it when it is opened, and the terminal leaves it out."""
+    per_list: bool = False
+    """It has a row for each of the dataset's lists, in order."""
 
-    def cells(self, most: int) -> list[list[tuple[Column, str]]]:
-        """Return the first rows as text."""
-        return [
-            [(column, column.show(value)) for column, value in zip(self.columns, row, strict=True)]
-            for row in self.rows[:most]
-        ]
+    def head(self, most: int) -> Self:
+        """Return the first rows, without the columns that are blank in all of them."""
+        rows = self.rows[:most]
+        columns = range(len(self.columns))
+        kept = [at for at in columns if not rows or any(row[at] not in (None, "") for row in rows)]
+        cells = [[row[at] for at in kept] for row in rows]
+        return replace(self, columns=[self.columns[at] for at in kept], rows=cells)
 
     def csv(self, descriptions: Mapping[str, str]) -> bytes:
         """Return the whole table as a file, with descriptions in place of their keys."""
@@ -126,6 +132,15 @@ class Chart:
     def figure(self) -> dict[str, Any]:
         """Return the figure with all text escaped: Plotly reads some HTML in labels."""
         return {"data": _escaped(self.data), "layout": {"template": _STYLE} | _escaped(self.layout)}
+
+
+def short_labels(labels: Sequence[str]) -> list[str]:
+    """Fit labels to an axis. Long ones first lose the words with which they all begin."""
+    if len(labels) > 1 and max(map(len, labels)) > _LONGEST_LABEL:
+        shared = commonprefix([label.rstrip() for label in labels]).rfind(" ") + 1
+        labels = ["…" * bool(shared) + label[shared:] for label in labels]
+    half = _LONGEST_LABEL // 2
+    return [t if len(t) <= _LONGEST_LABEL else f"{t[:half]}…{t[1 - half :]}" for t in labels]
 
 
 def as_data(charts: Iterable[Chart], tables: Iterable[Table]) -> dict[str, Any]:

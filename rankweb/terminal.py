@@ -43,19 +43,19 @@ def print_tables(tables: Iterable[Table]) -> None:
     from rich.text import Text
 
     console = Console(width=None if sys.stdout.isatty() else 160)
-    for table in tables:
-        grid = Grid(title=Text(_printable(table.title)), title_justify="left", box=box.SIMPLE_HEAD)
-        for column in table.columns:
-            if not column.editable:
-                justify: Any = "right" if column.format else "left"
-                grid.add_column(Text(_printable(column.title)), justify=justify, overflow="fold")
-        for row in table.cells(MOST_ROWS):
-            grid.add_row(*(Text(_printable(text)) for column, text in row if not column.editable))
-        console.print(grid)
-        if len(table.rows) > MOST_ROWS:
-            console.print(
-                f"  and {len(table.rows) - MOST_ROWS:,} more rows, which --json and --out give\n"
-            )
+    for whole in tables:
+        table = whole.head(MOST_ROWS)
+        shown = {at: column for at, column in enumerate(table.columns) if not column.editable}
+        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False)
+        for column in shown.values():
+            justify: Any = "right" if column.format else "left"
+            grid.add_column(Text(_printable(column.title)), justify=justify, overflow="fold")
+        for row in table.rows:
+            grid.add_row(*(Text(_printable(column.show(row[at]))) for at, column in shown.items()))
+        console.print(Text(_printable(table.title), "bold"), grid)
+        if more := len(whole.rows) - len(table.rows):
+            console.print(f" and {more:,} more rows, which --json gives")
+        console.print()
 
 
 def _printable(text: str) -> str:

@@ -72,11 +72,11 @@ class ClusterView:
         }
         return [
             *self._cluster_tables(),
+            self._weights_table(),
             *self._held_out_tables(),
             *fit_display.sampler_tables(self.outcome),
             fit_display.summary_table(self.result, facts),
             *map(self._item_table, range(self.shown)),
-            self._weights_table(),
             self._assignments_table(),
         ]
 
@@ -163,6 +163,7 @@ class ClusterView:
             LazyRows(self.result["rankings"], source),
             "In the order of the file, a row for each person. Empty lists have no row.",
             folded=True,
+            per_list=True,
         )
 
     def _held_out_tables(self) -> list[Table]:
@@ -234,6 +235,6 @@ class ClusterView:
                 "height": max(360, min(16 * self.shown, 640)),
             },
             f"How often a list from one {self.noun} and a list from another are placed together. "
-            "Bright cells off the diagonal blur into each other.",
+            "Dark cells off the diagonal blur into each other.",
             wide=self.noun == "cluster",  # groups have the chart of their number beside it
         )

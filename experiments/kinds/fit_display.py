@@ -1,12 +1,12 @@
 """The tables and charts that every Plackett-Luce result has."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from experiments.display import Chart, Column, Table
+from experiments.display import Chart, Column, Table, short_labels
 from experiments.kinds.base import Outcome, Result
 from inference.arrays import Floats
 
@@ -77,13 +77,9 @@ def leaders(result: Result, weights: Floats, count: int = 3) -> str:
     return ", ".join(result["items"][item] for item in np.argsort(-weights, kind="stable")[:count])
 
 
-def short(label: str, most: int = 32) -> str:
-    return label if len(label) <= most else f"{label[: most - 1]}…"
-
-
-def labelled_axis(labels: Iterable[str], **more: Any) -> dict[str, Any]:
+def labelled_axis(labels: Sequence[str], **more: Any) -> dict[str, Any]:
     """An axis of places 0, 1, 2...: as categories, labels that look alike would merge."""
-    texts = [short(label) for label in labels]
+    texts = short_labels(labels)
     return {"tickvals": list(range(len(texts))), "ticktext": texts, "zeroline": False, **more}
 
 

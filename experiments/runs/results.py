@@ -15,6 +15,7 @@ from inference.arrays import npz
 
 def page_context(run: Run) -> dict[str, Any]:
     kind, outcome = find_kind(run.kind), read_outcome(run)
+    tables = kind.tables(outcome)
     return {
         "result_templates": [f"kinds/{kind.name}.html", "kinds/base.html"],
         "result": outcome.result,
@@ -23,7 +24,8 @@ def page_context(run: Run) -> dict[str, Any]:
             each for each in listed_kinds() if each.takes_fit and kind.name in askable_kinds()
         ],
         "has_arrays": bool(outcome.arrays),
-        "tables": {table.name: table for table in kind.tables(outcome)},
+        "tables": {table.name: table for table in tables},
+        "downloads": sorted(tables, key=lambda table: not table.per_list),
         "charts": {chart.name: chart for chart in kind.charts(outcome)},
     } | kind.context(kind.Params.model_validate(run.params), outcome)
 

@@ -164,7 +164,7 @@ def _share_finished(groups: dict[int, list[Finding]]) -> Chart:
             for solver, title in SOLVERS.items()
         ]
     share = {"title": {"text": "Posets finished"}, "tickformat": ".0%", "range": [-0.05, 1.05]}
-    layout = _layout("Cover width", yaxis=share)
+    layout = _layout("Cover width", yaxis=share, meta={})
     return Chart("finished", "Share finished, by cover width", traces, layout)
 
 

@@ -18,9 +18,12 @@ MOST_RUNS = 30_000
 
 class SweepParams(StudyParams):
     kind: str = Field(description="The kind of run, such as groups or poset-probability.")
-    params: dict[str, Any] = Field(default={}, description="What all the runs have in common.")
+    params: dict[str, Any] = Field(
+        default={}, description='What the runs share, such as {"seed": 1}.'
+    )
     grid: dict[str, list[Any]] = Field(
-        min_length=1, description="Values for each setting. The first is the charts' x axis."
+        min_length=1,
+        description='Values for each setting, such as {"phi": [0.2, 0.5]}. The first is the x axis.',
     )
 
 

@@ -48,7 +48,8 @@ def table(context: Context, table: Table, most: int = MOST_ROWS) -> dict[str, An
 @register.inclusion_tag("parts/grid.html", takes_context=True)
 def grid(context: Context, table: Table, most: int) -> dict[str, Any]:
     run = context.get("run")
-    rows = table.rows[:most]
+    total, table = len(table.rows), table.head(most)
+    rows = table.rows
     scales = [
         _largest(row[at] for row in rows) if c.bar else 0 for at, c in enumerate(table.columns)
     ]
@@ -58,7 +59,7 @@ def grid(context: Context, table: Table, most: int) -> dict[str, Any]:
         for row in rows
     ]
     own = run and run.owner_id == context["user"].pk
-    left_out = len(table.rows) - len(rows)
+    left_out = total - len(rows)
     return {"table": table, "rows": cells, "run": run, "own": own, "left_out": left_out}
 
 

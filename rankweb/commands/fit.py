@@ -26,9 +26,15 @@ def _model_command(kind: Kind[Any]) -> click.Command:
         *options.options_of(kind.Params),
         click.Option(["--test"], type=options.FILE, help="Also score the fit on this file."),
         *reporting.OPTIONS,
-        *options.READING,
+        *options.MAIN_READING,
     ]
-    return click.Command(kind.name, callback=partial(_fit, kind), params=params, help=kind.summary)
+    return click.Command(
+        kind.name,
+        callback=partial(_fit, kind),
+        params=params,
+        help=kind.summary,
+        epilog=options.MORE_READING,
+    )
 
 
 command = click.Group(

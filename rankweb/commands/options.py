@@ -1,5 +1,6 @@
 """The options that several commands have, and options made from a schema."""
 
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def options_of(schema: type[BaseModel]) -> list[click.Option]:
 
 def _option(setting: Setting) -> click.Option:
     described = setting.help or setting.title
-    if setting.default not in (None, (), []):
+    if setting.default not in (None, (), [], {}):
         described += f"  [default: {setting.default}]"
     if setting.type is bool:
         flags = f"{setting.flag}/--no-{setting.flag.removeprefix('--')}"
@@ -65,6 +66,17 @@ READING = [
     click.Option(["--items"], type=FILE, help="A table of item names and attributes."),
     *options_of(ReadOptions),
 ]
+
+
+def _hidden(option: click.Option) -> click.Option:
+    quiet = copy(option)
+    quiet.hidden = option.name not in ("items", "lists")
+    return quiet
+
+
+MAIN_READING = [*map(_hidden, READING)]
+"""The same, for commands whose own options they would drown."""
+MORE_READING = "The file is read as by `rankweb inspect`, whose options all apply."
 
 
 def read_options(values: dict[str, Any]) -> ReadOptions:

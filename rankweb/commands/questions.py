@@ -28,7 +28,7 @@ def command_for(name: str) -> click.Command:
     required = {setting.name: setting for setting in settings_of(kind.Params) if setting.required}
     params = [
         click.Argument(["fit"], type=click.Path(exists=True, file_okay=False, path_type=Path)),
-        *(click.Argument([each], nargs=-1, required=True) for each in required),
+        *(click.Argument([each], nargs=-1, required=True, metavar="LINE...") for each in required),
         *(option for option in options.options_of(kind.Params) if option.name not in required),
         *reporting.OPTIONS,
     ]
@@ -36,8 +36,8 @@ def command_for(name: str) -> click.Command:
         kind.summary,
         "FIT is a folder that `rankweb fit ... --out` saved.",
         *(
-            f"{each.upper()} has a quoted argument for each line. {setting.help}"
-            for each, setting in required.items()
+            f"{setting.title}, with each LINE in quotes. {setting.help}"
+            for setting in required.values()
         ),
     ]
     return click.Command(

@@ -27,8 +27,9 @@ def _study_command(study: Study[Any]) -> click.Command:
         data = click.Argument(
             ["data"], type=click.Path(exists=True, path_type=Path), required=False
         )
-        params += [data, *options.READING]
-        described += "\n\nDATA is a file of rankings or a saved fit, for a kind that takes one."
+        params += [data, *options.MAIN_READING]
+        described += "\n\nDATA is a file of rankings or a saved fit, for a kind that takes one. "
+        described += options.MORE_READING
     return click.Command(study.name, callback=partial(_study, study), params=params, help=described)
 
 

@@ -1,6 +1,6 @@
 // <hasse-diagram data-covers='[["a", "b"]]'> draws a above b.
 
-const LONGEST_LABEL = 28;
+const LONGEST_LABEL = 40;
 
 function shape(name, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -17,7 +17,7 @@ function layOut(covers) {
   // Nodes are keyed by number, since a label may be "constructor" or the like.
   const ids = new Map([...new Set(covers.flat())].map((name, id) => [name, id]));
   for (const [name, id] of ids) {
-    const text = name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name;
+    const text = name.length > LONGEST_LABEL ? `${name.slice(0, 20)}…${name.slice(21 - LONGEST_LABEL)}` : name;
     graph.setNode(id, { name, text, width: ruler.measureText(text).width + 20, height: 26 });
   }
   covers.forEach(([above, below]) => graph.setEdge(ids.get(above), ids.get(below)));

@@ -24,6 +24,11 @@ document.addEventListener("change", ({ target }) => {
   if ("submit" in target.dataset) target.form.requestSubmit();
 });
 
+// A click anywhere else closes a menu.
+document.addEventListener("click", ({ target }) => {
+  document.querySelectorAll(".menu[open]").forEach((menu) => { menu.open = menu.firstElementChild.contains(target); });
+});
+
 // Polling pauses in a hidden tab.
 document.addEventListener("htmx:beforeRequest", (event) => {
   const polls = event.target.getAttribute("hx-trigger")?.startsWith("every");
