@@ -137,7 +137,7 @@ class Chart:
 def short_labels(labels: Sequence[str]) -> list[str]:
     """Fit labels to an axis. Long ones first lose the words with which they all begin."""
     if len(labels) > 1 and max(map(len, labels)) > _LONGEST_LABEL:
-        shared = commonprefix([label.rstrip() for label in labels]).rfind(" ") + 1
+        shared = commonprefix([label.rstrip() for label in labels]).rfind(" ") + 1  # noqa: RUF071
         labels = ["…" * bool(shared) + label[shared:] for label in labels]
     half = _LONGEST_LABEL // 2
     return [t if len(t) <= _LONGEST_LABEL else f"{t[:half]}…{t[1 - half :]}" for t in labels]

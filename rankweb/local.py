@@ -40,8 +40,8 @@ def analyse(
 def compute(
     kind: Kind[Any], settings: dict[str, Any], data: Data, test: Rankings | None, progress: Progress
 ) -> RunReport:
-    job = replace(_job(kind, data), test=test)
-    return _run(kind, _checked(kind, settings, job), replace(job, progress=progress))
+    job = replace(_job(kind, data), test=test, progress=progress)
+    return _run(kind, _checked(kind, settings, job), job)
 
 
 def study(

@@ -8,7 +8,7 @@ from experiments.display import Column, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
 from inference.clock import clock
 from inference.errors import TooBigError
-from inference.posets import MAX_ITEMS, MethodName, poset_probability, poset_profile
+from inference.posets import MAX_ITEMS, MethodName, check_query, poset_probability, poset_profile
 from inference.progress import portion
 
 SOLVERS = {"rimdp": "RIMDP alone", "planner": "Planner"}
@@ -35,7 +35,7 @@ class SolverTiming(Kind[TimingParams]):
     Params = TimingParams
 
     def check(self, params: TimingParams, job: Job) -> None:
-        poset_profile(params.edges, params.m)
+        check_query(params.edges, params.m, phi=params.phi)
 
     def compute(self, params: TimingParams, job: Job) -> Outcome:
         profile = poset_profile(params.edges, params.m)

@@ -111,8 +111,7 @@ def compare_runs(request: HttpRequest, chosen: Query[overview.Chosen]) -> list[o
 @router.post("/forecast")
 def forecast_run(request: HttpRequest, body: RunIn) -> dict[str, str]:
     """Check a run and say what it would cost, without launching it."""
-    run = services.prepare(user_of(request), body.kind, body.params)
-    return {"forecast": services.forecast(run)}
+    return {"forecast": services.forecast(user_of(request), body.kind, body.params)}
 
 
 @router.get("/{int:pk}", response=RunOut)

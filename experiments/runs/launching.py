@@ -49,7 +49,7 @@ def analyse(request: HttpRequest, kind_name: str, dataset_id: int) -> HttpRespon
     kind = _kind_or_404(kind_name)
     order = user_of(request), kind.name, {"dataset": dataset_id}
     with suppress(InputError):
-        if kind.fits_model and not services.forecast(services.prepare(*order)):
+        if kind.fits_model and not services.forecast(*order):
             return redirect(services.launch(*order))
     return redirect(reverse("launch", args=[kind.name], query={"dataset": dataset_id}))
 
@@ -62,9 +62,7 @@ def forecast(request: HttpRequest, kind_name: str) -> HttpResponse:
     context = {}
     if form.is_valid():
         try:
-            context["forecast"] = services.forecast(
-                services.prepare(user, kind.name, form.values())
-            )
+            context["forecast"] = services.forecast(user, kind.name, form.values())
         except SettingsError:
             pass  # it is not filled in yet; launching shows these beside their fields
         except InputError as error:

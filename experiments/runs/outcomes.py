@@ -8,7 +8,7 @@ from experiments import blobs
 from experiments.datasets.services import load_rankings
 from experiments.kinds import find_kind
 from experiments.kinds.base import Job, Outcome, Result
-from experiments.models import Blob, Run
+from experiments.models import Blob, Dataset, Run
 from experiments.schemas import RESULT_FORMAT
 from inference.errors import InputError
 
@@ -31,9 +31,8 @@ def read_outcome(run: Run) -> Outcome:
     return Outcome(result, arrays)
 
 
-def job_for(run: Run) -> Job:
-    """Return a job that loads the run's stored inputs when it needs them."""
-    dataset, fit = run.dataset, run.fit
+def job_for(dataset: Dataset | None, fit: Run | None) -> Job:
+    """Return a job that loads a run's stored inputs when it needs them."""
     return Job(
         load_rankings=partial(load_rankings, dataset) if dataset else None,
         load_fit=(lambda: (find_kind(fit.kind), read_outcome(fit))) if fit else None,

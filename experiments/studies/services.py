@@ -14,7 +14,7 @@ from experiments.display import Chart, Table
 from experiments.models import Experiment, Run, Status
 from experiments.models.base import one_line
 from experiments.queueing import queue
-from experiments.runs.services import prepare
+from experiments.runs.preparing import Preparer
 from experiments.schemas import to_json, validated
 from experiments.studies.base import Finding, Step
 from experiments.studies.catalogue import STUDIES, find_study
@@ -52,8 +52,9 @@ def start(user: User, study_name: str, given: dict[str, Any], name: str = "") ->
 
 def _runs_of(user: User, steps: list[Step]) -> list[Run]:
     runs: list[Run] = []
+    preparer = Preparer(user)
     for step in steps:
-        run = prepare(user, step.kind, step.params)
+        run = preparer.new(step.kind, step.params)
         if not runs and len(steps) * len(to_json(run.params)) > MOST_COPIED_BYTES:
             raise InputError("Each run keeps its own inputs, and these would pass 200 MB in all.")
         run.name, run.point, run.alone = (

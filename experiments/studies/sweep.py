@@ -23,7 +23,7 @@ class SweepParams(StudyParams):
     )
     grid: dict[str, list[Any]] = Field(
         min_length=1,
-        description='Values for each setting, such as {"phi": [0.2, 0.5]}. The first is the x axis.',
+        description='Each setting\'s values, as in {"phi": [0.2, 0.5]}. The first is the x axis.',
     )
 
 

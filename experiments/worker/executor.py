@@ -78,7 +78,7 @@ class Attempt:
     def _compute(self, lease: Lease) -> None:
         run, kind = self.run, find_kind(self.run.kind)
         job = replace(
-            job_for(run),
+            job_for(run.dataset, run.fit),
             progress=lease.progress,
             threads=self.threads,
             memory_limit=self.memory,

@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from experiments.models import Blob, Experiment, Run, Status, Worker
 from experiments.queueing import queue
-from experiments.runs.services import launch, prepare
+from experiments.runs.preparing import Preparer
+from experiments.runs.services import launch
 from experiments.worker import sweeper
 
 pytestmark = pytest.mark.usefixtures("toy")
@@ -59,7 +60,7 @@ def test_a_run_that_needs_the_whole_worker_leaves_no_core_idle_and_is_not_starve
 
 def test_a_big_study_does_not_starve_a_single_run(user, other, worker):
     study = Experiment.objects.create(owner=user, name="big", study="sweep", params={})
-    runs = [prepare(user, "toy", {"threads": 1}) for _ in range(50)]
+    runs = [Preparer(user).new("toy", {"threads": 1}) for _ in range(50)]
     for run in runs:
         run.experiment = study
     queue.enqueue(runs)
