@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, compress
 from typing import Any, Literal
 
 import numpy as np
@@ -71,13 +72,35 @@ class Rankings:
         """Build rankings from lists of labels, best first. A nested list, tuple or set is a tie.
 
         `items` fixes the items and their order; by default they are taken as they first appear.
+        For lists that may hold blanks or need repair, use `read_rankings`.
         """
-        # Imported here because the readers import this module.
-        from inference.formats.marks import repair
-        from inference.formats.objects import marks_from_lists
-        from inference.formats.options import ReadOptions
-
-        return repair(marks_from_lists(rows, counts, items), ReadOptions(lists=lists))[0]
+        declared = None if items is None else [str(item) for item in items]
+        index = {item: number for number, item in enumerate(declared or ())}
+        lined_up = [_ties_by_label(row) for row in rows]
+        people = np.ones(len(lined_up), np.int64) if counts is None else np.array(list(counts))
+        numbers = people.shape == (len(lined_up),) and people.dtype.kind in "iuf"
+        if (
+            not numbers
+            or not ((people >= 0) & (people == np.floor(people)) & (people < 1e15)).all()
+        ):
+            raise InputError("The counts must be whole numbers from 0 up, one for each ranking.")
+        for label in chain.from_iterable(lined_up):
+            index.setdefault(label, len(index))
+        if declared is not None and declared != list(index):
+            raise InputError("The items must all differ, and include all that are ranked.")
+        lengths = np.array([len(row) for row in lined_up], np.int64)
+        used = (lengths > 0) & (people > 0)
+        if not (kept := list(compress(lined_up, used))):
+            raise InputError("There are no rankings: nobody lists an item.")
+        return cls(
+            items=tuple(index),
+            starts=np.append(0, lengths[used].cumsum()),
+            picks=np.array([index[label] for row in kept for label in row], np.int32),
+            tied=np.array([tied for row in kept for tied in row.values()]),
+            counts=people[used].astype(np.int64),
+            lists=lists,
+            empty=int(people[~used].sum()),
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Rankings":
@@ -152,3 +175,18 @@ class Rankings:
         alone = ~np.append(self.tied, False)[firsts + 1]
         votes = np.bincount(self.picks[firsts[alone]], self.counts[alone], len(self.items))
         return {self.items[item]: int(votes[item]) for item in np.argsort(-votes, kind="stable")}
+
+
+def _ties_by_label(row: Iterable[Any]) -> dict[str, bool]:
+    """Return a row's labels, each at its first place, and whether it ties with the one before."""
+    if isinstance(row, str | set) or not isinstance(row, Iterable):
+        raise InputError(f"A ranking must be a list of items, not {row!r:.60}.")
+    tied: dict[str, bool] = {}
+    for place in row:
+        before = len(tied)
+        tie = sorted(place, key=str) if isinstance(place, set | frozenset) else place
+        for label in tie if isinstance(tie, list | tuple) else [tie]:
+            if label is None or label != label:
+                raise InputError("A ranking holds None or NaN. Use read_rankings for such lists.")
+            tied.setdefault(str(label), len(tied) > before)
+    return tied

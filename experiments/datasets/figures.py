@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from experiments.display import Chart, Column, Table
-from inference.formats.options import LAYOUTS, ReadOptions
+from inference.formats.options import MEANINGS, ReadOptions
 from inference.formats.summary import MOST_LISTED
 from inference.rankings import LISTS_CHOICES
 
@@ -38,7 +38,7 @@ def reading_facts(report: Facts) -> list[tuple[str, str]]:
         "Title": report.get("title"),
         "Sheet": report.get("sheet"),
         "Header": {None: "", 0: "None"}.get(header, f"Line {header}"),
-        "Layout": LAYOUTS.get(report.get("layout", "")),
+        "Layout": MEANINGS["layout"].get(report.get("layout", "")),
         "Question": report.get("question"),
         **{role: ", ".join(names) for role, names in report.get("columns_used", {}).items()},
         "Not used": ", ".join(report.get("columns_unused", [])),

@@ -3,11 +3,10 @@
 Every reader produces `Marks`, so that one policy for repeats, skips and overvotes serves them all.
 """
 
-from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,14 @@ from numpy.typing import NDArray
 
 from inference.arrays import Flags, Indices, Ints
 from inference.errors import InputError
+from inference.formats.base_options import BaseOptions
+from inference.formats.interning import intern_rows
 from inference.formats.limits import check_size
-from inference.formats.options import ReadOptions
 from inference.rankings import Lists, Rankings
 
 Steps = NDArray[np.int8]
+Place = Sequence[str | None]
+"""The labels at one rank. None is an overvote, and no label at all a skipped rank."""
 
 TIED, NEXT, GAP = 0, 1, 2
 """How a mark follows the one before it: in the same place, the next, or after a skipped rank."""
@@ -62,46 +64,58 @@ def pieces(lengths: Ints) -> Iterator[tuple[slice, slice]]:
         yield slice(first, last), slice(starts[first], starts[last])
 
 
-def expand(marks: Marks, rows: NDArray[Any], counts: Ints) -> Marks:
-    """Return the given rows, which may repeat. Readers parse each distinct text only once."""
-    lengths = marks.lengths[rows]
-    taken = np.repeat(offsets(marks.lengths)[rows] - offsets(lengths)[:-1], lengths)
+def _spans(lengths: Ints, rows: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Return the lengths of some rows, which may repeat, and the indices of all their marks."""
+    chosen = lengths[rows]
+    taken = np.repeat(offsets(lengths)[rows] - offsets(chosen)[:-1], chosen)
     taken += np.arange(len(taken))
+    return chosen, taken
+
+
+def take_rows(marks: Marks, rows: NDArray[Any], counts: Ints) -> Marks:
+    """Return the given rows, which may repeat."""
+    lengths, taken = _spans(marks.lengths, rows)
     return replace(
         marks, lengths=lengths, picks=marks.picks[taken], steps=marks.steps[taken], counts=counts
     )
 
 
-class Collector:
-    """Gathers rankings that are parsed one at a time."""
-
-    def __init__(self, items: Iterable[str] = ()) -> None:
-        self.index = {item: number for number, item in enumerate(items)}
-        self._lengths, self._picks, self._steps = array("q"), array("i"), array("b")
-
-    def add(self, places: Iterable[Sequence[str | None]]) -> None:
-        """Add a row. An empty place is a skipped rank, and None is an overvote."""
-        start, step = len(self._picks), NEXT
-        for place in places:
-            for label in place:
-                index = self.index
-                self._picks.append(
-                    OVERVOTE if label is None else index.setdefault(label, len(index))
-                )
-                self._steps.append(step)
-                step = TIED
-            step = NEXT if place else GAP
-        self._lengths.append(len(self._picks) - start)
-        check_size(len(self.index), "items", "The file has at least")
-
-    def marks(self) -> Marks:
-        """Return the rows so far, with a count of 1 each."""
-        lengths = np.array(self._lengths, np.int64)
-        picks, steps = np.array(self._picks, np.int32), np.array(self._steps, np.int8)
-        return Marks(tuple(self.index), lengths, picks, steps, np.ones_like(lengths))
+def marks_from_parts(
+    rows: Iterable[Sequence[Any]], place_of: Callable[[Any], Place], items: Iterable[str] = ()
+) -> Marks:
+    """Read rows that have a part for each place, with one call for each different part."""
+    parts, codes, lengths = intern_rows(rows)
+    steps, counts = np.full(len(codes), NEXT, np.int8), np.ones(len(lengths), np.int64)
+    marks = Marks((), lengths.astype(np.int64), codes, steps, counts)
+    return substitute(marks, map(place_of, parts), items)
 
 
-def repair(marks: Marks, options: ReadOptions) -> tuple[Rankings, dict[str, int]]:
+def substitute(marks: Marks, places: Iterable[Place], items: Iterable[str] = ()) -> Marks:
+    """Put the k-th of the places for each pick of k. Its labels join the `items`, in order."""
+    index = {item: number for number, item in enumerate(items)}
+    members, widths = [], []
+    for place in chain(places, [[None]]):  # the last is where an overvote's pick of -1 points
+        members += [OVERVOTE if x is None else index.setdefault(x, len(index)) for x in place]
+        widths.append(len(place))
+    check_size(len(index), "items")
+    labels, sizes = np.array(members, np.int32), np.array(widths)
+    parts = []
+    for rows, span in pieces(marks.lengths):
+        row_starts = offsets(marks.lengths[rows])
+        filled, taken = _spans(sizes, marks.picks[span] % len(sizes))
+        starts, after_empty = offsets(filled), np.append(False, filled == 0)
+        after_empty[row_starts] = False
+        steps = np.full(len(taken), TIED, np.int8)
+        leading = np.where(after_empty[:-1], GAP, marks.steps[span])
+        steps[starts[:-1][filled > 0]] = leading[filled > 0]
+        parts.append((np.diff(starts[row_starts]), labels[taken], steps))
+    if not parts:
+        return replace(marks, items=tuple(index))
+    lengths, picks, steps = map(np.concatenate, zip(*parts, strict=True))
+    return replace(marks, items=tuple(index), lengths=lengths, picks=picks, steps=steps)
+
+
+def repair(marks: Marks, options: BaseOptions) -> tuple[Rankings, dict[str, int]]:
     """Apply the options' policies. Also count the people whose ranking had each fault."""
     check_size(len(marks.items), "items")
     check_size(len(marks.counts), "rankings")
@@ -127,7 +141,7 @@ def repair(marks: Marks, options: ReadOptions) -> tuple[Rankings, dict[str, int]
 
 
 def _repair_rows(
-    marks: Marks, rows: slice, span: slice, options: ReadOptions, faults: Counter[str]
+    marks: Marks, rows: slice, span: slice, options: BaseOptions, faults: Counter[str]
 ) -> tuple[Ints, Indices, Flags]:
     lengths, counts = marks.lengths[rows], marks.counts[rows]
     picks, steps = marks.picks[span], marks.steps[span]

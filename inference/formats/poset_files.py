@@ -1,6 +1,8 @@
 """Poset files: edge lists, adjacency matrices, a size and then pairs, and `a > b > c` lines."""
 
 import re
+from collections import Counter
+from itertools import takewhile
 
 import numpy as np
 
@@ -22,7 +24,12 @@ _ROLES = re.findall(
     "prerequisite/item prerequisite/task prerequisite/course depends/item depends/task",
 )
 """Words for the columns of the higher and the lower item."""
-_GENERIC = re.compile(r"(item|node|element|vertex|column|col|task|name)[ _]?[12ab]?", re.IGNORECASE)
+_NEUTRAL = re.compile(
+    r"((?:item|node|element|vertex|column|col|task|name|var|id|v|x)[ _]?)(?:1,\1[2]|a,\1b|0,\1[1])"
+    r"|a,b|u,v|x,y|i,j",
+    re.IGNORECASE,
+)
+"""Headers that only number the two columns."""
 
 
 def read_poset(source: Source, name: str = "") -> Poset:
@@ -50,9 +57,22 @@ def _read(data: bytes) -> Poset:
         chains = sum(">" in line or "<" in line for line in lines)
         spaced = sum(bool(re.fullmatch(r"\s*\S+(?: +\S+| [\d ]+)\s*", line)) for line in lines)
         if (chains and chains >= split) or not (split or spaced or lines[0].isdecimal()):
-            return parse_poset(text.replace("->", ">") if '"' not in text else text)
+            return _from_chains(text.replace("->", ">") if '"' not in text else text, plain)
         cells = cells_from_text(plain, None if split else " ")[0]
     return _from_matrix(cells) or _from_rows(cells)
+
+
+def _from_chains(text: str, uncommented: str) -> Poset:
+    """A name alone on a line is an item, so a title must not pass for one."""
+    poset = parse_poset(text)
+    top = re.match(r'(\s*)([^>"\n]+)\n(.*)', uncommented)
+    if top and poset.pairs and not any(0 in pair for pair in poset.pairs):
+        first, *others = poset.items
+        wordy = " " in first and ">" in top[3] and not any(" " in item for item in others)
+        if wordy or not (top[3].strip() or _like_items([first], set(others))):
+            cause = "may be a title or an item. Put # before a title, or move an item to the end"
+            raise damaged(top[1].count("\n") + 1, f"{quoted(first)} {cause}")
+    return poset
 
 
 def _from_matrix(cells: Cells) -> Poset | None:
@@ -88,21 +108,27 @@ def _from_matrix(cells: Cells) -> Poset | None:
 
 def _from_rows(cells: Cells) -> Poset:
     rows = [(int(line), cells.texts(row)) for row, line in enumerate(cells.lines)]
-    for start, (_, names) in enumerate(rows[:10]):
-        below = {cell for _, row in rows[start + 1 :] for cell in row if cell}
-        if columns := _header(names, below):
+    uses = Counter(label for row in {tuple(row) for _, row in rows} for label in set(row) if label)
+    # A title or a header shares no word with any other row.
+    apart = list(takewhile(lambda row: all(uses[x] < 2 for x in row[1]), rows[:10]))
+    for start, (_, names) in enumerate(apart):
+        if columns := _header(names, set(uses).difference(*(row for _, row in rows[: start + 1]))):
             if (longer := cells.codes[start:, cells.widths[start] :].any(axis=1)).any():
                 raise damaged(cells.lines[start:][longer][0], "the row is longer than the header")
-            return _from_edges(
-                [(line, [row[k] for k in columns]) for line, row in rows[start + 1 :]]
-            )
+            below = [(line, row) for line, row in rows[start + 1 :] if row != names]
+            return _from_edges([(line, [row[k] for k in columns]) for line, row in below])
     rows = [(line, [cell for cell in row if cell]) for line, row in rows]
-    if len(rows[0][1]) == 1 and re.fullmatch(r"[0-9]{1,30}", rows[0][1][0]):
-        return _from_size_and_pairs(int(rows[0][1][0]), rows[1:])
     (line, first), rest = rows[0], rows[1:]
+    if len(first) == 1 and re.fullmatch(r"[0-9]{1,30}", first[0]):
+        return _from_size_and_pairs(int(first[0]), rest)
     labels = {label for _, row in rest for label in row}
-    if len(first) == 1 and rest and rest[0][0] > line + 1 and first[0] not in labels:
-        raise damaged(line, "this may be a title or an item. Remove it, or the empty line below")
+    if apart and (others := labels - set(first)) and not _like_items(first, others):
+        raise damaged(
+            line,
+            f"{quoted(','.join(first))} may be a title or a header, or hold items. Start the file "
+            "with the line before,after (or after,before) to say which column is higher, "
+            "and keep only items below it",
+        )
     if first[1:] == [str(len(rest))] and all(
         re.fullmatch("[0-9]{1,9}", x) for x in [*first, *labels]
     ):
@@ -113,24 +139,29 @@ def _from_rows(cells: Cells) -> Poset:
     return _from_edges(rows)
 
 
-def _header(names: list[str], below: set[str]) -> tuple[int, int] | None:
-    """Return the columns of the higher and the lower item, if this row is a header."""
+def _header(names: list[str], labels: set[str]) -> tuple[int, int] | None:
+    """Return the columns of the higher and the lower item, if the names tell them."""
     filled = [k for k, name in enumerate(names) if name]
-    if len(filled) < 2 or any(names[k] in below for k in filled):
-        return None
     column = {word: k for k in filled for word in words_of(names[k])[:2]}
     for higher, lower in _ROLES:
         if higher in column and column.get(lower, column[higher]) != column[higher]:
             return column[higher], column[lower]
-    numbers = len(below) > 1 and all(label.isdecimal() for label in below)
-    numbered = numbers or (len(below) > 2 and all(re.search(r"\d", label) for label in below))
-    unlike = numbered and not any(re.search(r"\d", name) for name in names)
-    generic = [k for k in filled if _GENERIC.fullmatch(names[k])]
-    if any(label[:3] == names[k][:3] for label in below for k in generic):
-        generic = []
-    if len(generic) == 1:
-        raise InputError("The header does not say which column is higher. Use before,after.")
-    return (filled[0], filled[1]) if len(filled) == 2 and (unlike or generic) else None
+    neutral = _NEUTRAL.fullmatch(",".join(names[k] for k in filled))
+    unlike = labels and _pattern(names[filled[0]]) not in set(map(_pattern, labels))
+    return (filled[0], filled[1]) if neutral and unlike else None
+
+
+def _like_items(names: list[str], labels: set[str]) -> bool:
+    """Tell whether names are made as other labels are, as in `v1` and `v20`, or `c` and `d`."""
+    if [name.lower() for name in names] in (["u", "v"], ["x", "y"], ["i", "j"]):
+        return False
+    return set(map(_pattern, names)) <= set(map(_pattern, labels))
+
+
+def _pattern(label: str) -> str:
+    if len(label) == 1 and label.isalpha():
+        return "A" if label.isupper() else "a"
+    return re.sub(r"\d+", "0", label)
 
 
 def _from_edges(rows: list[tuple[int, list[str]]]) -> Poset:

@@ -8,20 +8,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from inference.errors import InputError, TooBigError
-from inference.formats import preflib
-from inference.formats.abif import looks_like_abif, read_abif
-from inference.formats.blt import looks_like_blt, looks_like_blt_csv, read_blt
 from inference.formats.marks import Marks, repair
 from inference.formats.objects import marks_from_object
-from inference.formats.options import Format, ReadOptions
+from inference.formats.options import ReadOptions
+from inference.formats.readers import FORMATS
+from inference.formats.readers.base import Glimpse
 from inference.formats.tables.cells import NoRankingsError, cells_from_text
-from inference.formats.tables.layouts import read_table
+from inference.formats.tables.choosing import read_table
 from inference.formats.tables.workbook import Workbook, looks_like_workbook
 from inference.formats.text import Source, decode, load, near_duplicates, quoted
 from inference.rankings import Question, Rankings
 
-_SUFFIXES: dict[str, Format] = {"blt": "blt", "abif": "abif"}
-_SUFFIXES |= dict.fromkeys(preflib.SUFFIXES, "preflib")
+_SUFFIXES = {suffix: name for name, found in FORMATS.items() for suffix in found.suffixes}
 _MOST_TITLE_LINES = 5
 _EXAMPLES = 5
 _PLACES_IN_WORDS = 8
@@ -44,7 +42,7 @@ def read_file(source: Source, name: str = "", options: ReadOptions | None = None
     name = name or ("" if isinstance(source, bytes) else str(source))
     data = load(source)
     if looks_like_workbook(data):
-        return _reading(_read_workbook(Workbook(data), options), options)
+        return _reading(_read_workbook(Workbook(data, Path(name).stem), options), options)
     return _reading(_read_text(data, name, options, whole=True), options)
 
 
@@ -94,34 +92,24 @@ def _read_text(data: bytes, name: str, options: ReadOptions, whole: bool) -> Mar
     chosen = options.format or ("table" if options.layout else found)
     if title_lines and chosen == found:
         text = "\n" * title_lines + text.split("\n", title_lines)[-1]
-    match chosen:
-        case "preflib":
-            marks = preflib.read_preflib(text, whole)
-        case "blt":
-            marks = read_blt(text, options)
-        case "abif":
-            marks = read_abif(text, whole)
-        case "table":
-            cells, delimiter = cells_from_text(text, options.delimiter)
-            del text
-            marks = read_table(cells, options)
-            marks.details |= {"format": "Table", "delimiter": delimiter}
+    if chosen in FORMATS:
+        marks = FORMATS[chosen].read(text, options, whole)
+    else:
+        cells, delimiter = cells_from_text(text, options.delimiter, Path(name).stem)
+        del text
+        marks = read_table(cells, options)
+        marks.details |= {"format": "Table", "delimiter": delimiter}
     marks.details["encoding"] = encoding
     return marks
 
 
-def _format(text: str, suffix: str) -> tuple[Format, int]:
+def _format(text: str, suffix: str) -> tuple[str, int]:
     """Go by the content first, as files get renamed. Also count the lines of title above it."""
-    if looks_like_blt_csv(text):
-        return "blt", 0
     start, named = text[:100_000], _SUFFIXES.get(suffix)
     for skipped in range(_MOST_TITLE_LINES + 1):
-        if preflib.looks_like_preflib(start):
-            return "preflib", skipped
-        if looks_like_blt(start):
-            return "blt", skipped
-        if named in (None, "abif") and looks_like_abif(start, sure=bool(named)):
-            return "abif", skipped
+        for name, candidate in FORMATS.items():
+            if candidate.recognises(Glimpse(start, text, named)):
+                return name, skipped
         title, _, start = start.partition("\n")
         if re.match(r"\s*[\d#={]", title) or ">" in title:
             break

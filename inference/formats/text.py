@@ -1,7 +1,6 @@
 """From a file to its text, and from raw text to labels."""
 
 import io
-import json
 import logging
 import re
 import unicodedata
@@ -14,6 +13,8 @@ from inference.formats.limits import check_size
 
 Source = bytes | Path | str
 
+_ENCODINGS = ("utf-8", "windows-1252")
+"""For files with no byte-order mark. Statistical detectors misread short lists of names."""
 _BREAKS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 _PUNCTUATION = re.compile(rb"[.,-](?!\d)")
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
@@ -37,8 +38,7 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """Return the text, with plain line ends, and the name of its encoding."""
     from bs4.dammit import UnicodeDammit  # slow to import
 
-    # Statistical detectors misread short lists of names, so the candidates are few and in order.
-    found = UnicodeDammit(data, [encoding or json.detect_encoding(data[:4]), "windows-1252"])
+    found = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
     text = (found.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
     if found.contains_replacement_characters or "\0" in text:
         line = text.count("\n", 0, text.find("\0" if "\0" in text else "\ufffd")) + 1

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from inference.errors import InputError
-from inference.formats.preflib import EMPTY_KEY, LISTS_KEY, SUFFIXES
+from inference.formats.readers.preflib import EMPTY_KEY, LISTS_KEY, SUFFIXES
 from inference.formats.tables.exported import csv_pieces
 from inference.formats.text import clean
 from inference.rankings import Rankings

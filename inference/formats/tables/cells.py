@@ -2,22 +2,23 @@
 
 import csv
 import re
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from inference.arrays import Indices
 from inference.errors import InputError
+from inference.formats.interning import intern_rows
 from inference.formats.limits import MAX_BYTES, check_size
 from inference.formats.text import clean, damaged, lines_of
 
 _DELIMITERS = "\t;,|"
 _PREFIX = re.compile(r"^ *(?:([0-9]+) ?[x*.)]? +|([^:>,;\n]+): *)", re.MULTILINE)
+_COMMENT = ("# ", "```")
 _END = "\0"
 """A last line of our own: if it is swallowed, a quote was left open."""
 
@@ -38,44 +39,44 @@ class Cells:
     """Where each row starts in the file."""
     widths: Indices
     """How many cells each row was written with."""
+    caption: str
+    """What is said of the table outside it: the name of its file or sheet, and comments."""
 
     def texts(self, row: int) -> list[str]:
         """Return one row."""
         return [self.words[code] for code in self.codes[row].tolist()]
 
 
-def cells_from_rows(rows: Iterable[tuple[int, Sequence[Any]]]) -> Cells:
-    """Gather rows, each with its line number."""
-    index: defaultdict[Any, int] = defaultdict(count().__next__)
-    flat, lines, widths = array("i"), array("i"), array("i")
-    code_of = index.__getitem__
-    for line, row in rows:
-        if row:
-            flat.extend(map(code_of, row))
-            lines.append(line)
-            widths.append(len(row))
-    width = max(widths, default=0)
+def cells_from_rows(rows: Iterable[Sequence[Any]], caption: str = "") -> Cells:
+    """Gather rows of values, the first of which is line 1."""
+    values, flat, widths = intern_rows(rows)
+    return _cells(values, flat, widths, np.arange(1, len(widths) + 1, dtype=np.int32), caption)
+
+
+def _cells(
+    values: list[Any], flat: Indices, widths: Indices, lines: Indices, caption: str
+) -> Cells:
+    """Lay interned rows out as a rectangle, and merge the values that read the same."""
+    widths, lines = widths[widths > 0], lines[widths > 0]
+    width = int(widths.max(initial=0))
     check_size(width, "columns")
     check_size(width * len(widths), "cells")
     if width * len(widths) > max(20_000_000, 50 * len(flat)):
-        raise damaged(
-            lines[widths.index(width)], f"the row has {width:,} cells, far more than most"
-        )
+        raise damaged(lines[widths.argmax()], f"the row has {width:,} cells, far more than most")
     words = {"": 0}
-    recode = np.array([words.setdefault(as_text(raw), len(words)) for raw in index], np.int32)
-    written = np.asarray(flat)
-    for piece in np.array_split(written, len(written) // 2**20 + 1):
+    recode = np.array([words.setdefault(as_text(raw), len(words)) for raw in values], np.int32)
+    for piece in np.array_split(flat, len(flat) // 2**20 + 1):
         piece[:] = recode[piece]  # in place: the cells may fill a gigabyte
-    if len(written) == width * len(widths):
-        codes = written.reshape(len(widths), width)
+    if len(flat) == width * len(widths):
+        codes = flat.reshape(len(widths), width)
     else:
         codes = np.zeros((len(widths), width), np.int32)
-        codes[np.arange(width) < np.asarray(widths)[:, None]] = written
+        codes[np.arange(width) < widths[:, None]] = flat
     used = codes.any(axis=1)
     if not used.any():
         raise NoRankingsError("The table is empty.")
     codes = codes if used.all() else codes[used]
-    return Cells(list(words), codes, np.asarray(lines)[used], np.asarray(widths)[used])
+    return Cells(list(words), codes, lines[used], widths[used], caption)
 
 
 def as_text(value: Any) -> str:
@@ -89,7 +90,7 @@ def as_text(value: Any) -> str:
     return clean(str(value))
 
 
-def cells_from_text(text: str, delimiter: str | None) -> tuple[Cells, str]:
+def cells_from_text(text: str, delimiter: str | None, caption: str = "") -> tuple[Cells, str]:
     """Split delimited text. Also return the delimiter."""
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text, re.IGNORECASE):
         text, delimiter = text[hint.end() :], delimiter or hint[1]
@@ -99,7 +100,7 @@ def cells_from_text(text: str, delimiter: str | None) -> tuple[Cells, str]:
     delimiter = delimiter or _delimiter(text[:2_000_000])
     if len(delimiter) != 1 or delimiter in '"\n\r':
         raise InputError("The delimiter must be one character, such as ; or 'tab'.")
-    cells = cells_from_rows(_records(text, delimiter))
+    cells = _split(text, delimiter, caption)
     *others, last = cells.widths[-50:].tolist()
     if len(others) > 3 and len(set(others)) == 1 and last < others[0] and text[-1] != "\n":
         cause = f"the file ends after {last} of this row's {others[0]} cells. It was cut short"
@@ -144,24 +145,34 @@ def _delimiter(start: str) -> str:
     return "\t" if in_names and (">" in lines[0] or best not in lines[0]) else best
 
 
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = _reader(chain(lines_of(text), [_END]), delimiter)
-    source = enumerate(lines_of(text), 1)
-    line = 1
-    for row in reader:
-        if reader.line_num > line:
-            spanned = islice((raw for at, raw in source if at >= line), reader.line_num - line + 1)
-            _check_quotes(list(spanned), delimiter, line)
-        if row and row[0] == _END:
-            return
-        if len(row) != 1 or not row[0].startswith(("# ", "```")):
-            yield line, row
-        line = reader.line_num + 1
+def _split(text: str, delimiter: str, caption: str) -> Cells:
+    reader = _reader(chain(lines_of(text), ["\n", _END]), delimiter)
+    values, flat, widths = intern_rows(reader)
+    lines = np.arange(1, len(widths) + 1, dtype=np.int32)
+    starts = np.cumsum(widths, dtype=np.int32) - widths
+    if reader.line_num > len(widths):
+        breaks = np.array([value.count("\n") for value in values], np.int32)
+        broken = np.flatnonzero((breaks > 0)[flat])
+        rows = np.searchsorted(starts, broken, side="right") - 1
+        extra = np.bincount(rows, breaks[flat[broken]], len(lines)).astype(np.int32)
+        lines[1:] += extra.cumsum()[:-1]
+        _check_quotes(text, delimiter, lines[extra > 0].tolist(), extra[extra > 0].tolist())
+    lone = np.flatnonzero(widths[:-1] == 1)
+    remarks = [k for k in np.unique(flat[starts[lone]]).tolist() if values[k].startswith(_COMMENT)]
+    comments = lone[np.isin(flat[starts[lone]], remarks)]
+    flat, widths = np.delete(flat[:-1], starts[comments]) if remarks else flat[:-1], widths[:-1]
+    widths[comments] = 0
+    caption = "\n".join([caption, *(values[k][:500] for k in remarks[:20])])
+    return _cells(values[:-1], flat, widths, lines[:-1], caption)
 
 
-def _check_quotes(lines: list[str], delimiter: str, line: int) -> None:
-    """A record may span lines, but a stray quote would swallow rows in silence."""
-    try:
-        list(_reader((re.sub(r'" +', '"', raw) for raw in lines), delimiter, strict=True))
-    except csv.Error as error:
-        raise damaged(line, "a quote opens on this line and is not closed") from error
+def _check_quotes(text: str, delimiter: str, firsts: list[int], extras: list[int]) -> None:
+    """A record may span extra lines, but a stray quote would swallow rows in silence."""
+    source, at = lines_of(text), 1
+    for first, extra in zip(firsts, extras, strict=True):
+        spanned = islice(source, first - at, first - at + extra + 1)
+        at = first + extra + 1
+        try:
+            list(_reader((re.sub(r'" +', '"', raw) for raw in spanned), delimiter, strict=True))
+        except csv.Error as error:
+            raise damaged(first, "a quote opens on this line and is not closed") from error

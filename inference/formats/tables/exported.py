@@ -8,8 +8,8 @@ from typing import cast
 
 import numpy as np
 
+from inference.formats.base_options import BaseOptions
 from inference.formats.marks import Marks
-from inference.formats.options import ReadOptions
 from inference.formats.tables.cells import Cells
 from inference.formats.tables.header import Column
 from inference.formats.tables.places import in_order, read_numbers
@@ -60,7 +60,7 @@ def is_export(cells: Cells) -> bool:
     return len(cells.codes) > 1 and cells.texts(0) == HEADER
 
 
-def read_export(cells: Cells, options: ReadOptions) -> Marks:
+def read_export(cells: Cells, options: BaseOptions) -> Marks:
     """Read an export back. Every label is an item, even one called `overvote`."""
     columns = [Column(name, name) for name in HEADER]
     table = Table(cells.words, cells.codes[1:], cells.lines[1:], columns, 1, options)

@@ -1,24 +1,14 @@
-"""From numbers beside items to rankings: which numbers are places, and which end is best."""
+"""From numbers beside items to rankings: which numbers are places, and their order."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from inference.arrays import Flags, Floats, Indices, Ints
 from inference.formats.marks import GAP, NEXT, OVERVOTE, TIED, Marks, Steps, offsets, pieces
-from inference.formats.options import MEANINGS
-from inference.formats.tables import vocabulary as known
+from inference.formats.tables.direction import UNRANKED_CODES, best_end, one_zero_each
 from inference.formats.tables.table import Table
 from inference.rankings import Question
-
-UNRANKED_CODES = (99, 999, 9999)
-ONE_IS_WORST = re.compile(
-    r"\b1\b\W*(?:(?:is|being|for|as|means|to|the|your)\W+)*(?:least|worst|lowest|last)\b"
-    r"|\bhigh(?:er|est)\W+(?:(?:is|number|means)\W+)*(?:better|best)\b"
-    r"|\b(?:[2-9]|\d\d)\W*(?:=|\(|is|being)\W*(?:(?:the|your)\W+)?(?:most|best|highest)\b",
-    re.IGNORECASE,
-)
 
 
 def find_numbers(table: Table, columns: Sequence[int]) -> Flags:
@@ -42,52 +32,10 @@ def read_numbers(table: Table, columns: Sequence[int]) -> Floats:
     return table.convert(table.codes[:, columns], table.place, np.float64)
 
 
-def rank_shares(row: Ints, numbers: Floats) -> tuple[float, float]:
-    """Return the share of rows that count 1, 2, 3, and the share that do so if 1, 1, 2 is allowed.
-
-    Ties may be written 1, 1, 3 or 1.5, 1.5, 3 in both.
-    """
-    given = (numbers > 0) & ~(np.isin(numbers, UNRANKED_CODES) & (numbers > np.bincount(row)[row]))
-    order = np.lexsort((numbers[given], row[given]))
-    row, numbers = row[given][order], numbers[given][order]
-    if not len(row):
-        return 0.0, 0.0
-    starts_row = np.diff(row, prepend=-1) != 0
-    rise = np.where(starts_row, numbers, np.diff(numbers, prepend=0))
-    at = np.arange(len(row))
-    position = at - np.maximum.accumulate(at * starts_row) + 1
-    tie = np.cumsum(rise != 0) - 1
-    middle = (np.bincount(tie, position) / np.bincount(tie))[tie]
-    strict = (rise == 0) | (numbers == position) | (numbers == middle)
-    # Equal numbers throughout are what a lazy rater gives, and say nothing of ranks.
-    whole_row = np.bincount(tie)[tie] == np.bincount(row)[row]
-    strict &= ~(whole_row & (rise == 0))
-    rows = int(starts_row.sum())
-    loose = strict | (rise <= 1)
-    return 1 - len(np.unique(row[~strict])) / rows, 1 - len(np.unique(row[~loose])) / rows
-
-
-def _best(table: Table, row: Ints, numbers: Floats, wording: str) -> str:
-    if table.options.best or table.options.scale:
-        return table.options.best or "low"
-    head = row < row.min() + 5000
-    says_rank = known.mentions(wording, known.PLACES)
-    says_score = known.mentions(wording, known.SCORES - {"time"}) and not says_rank
-    counts_up = rank_shares(row[head], numbers[head])[0] >= 0.6
-    if (says_rank or counts_up) and not says_score and not ONE_IS_WORST.search(wording):
-        return "low"
-    raise Question(
-        f"The numbers run from {numbers.min():g} to {numbers.max():g}. Are they ranks or scores?",
-        "best",
-        MEANINGS["best"],
-    )
-
-
 def _ranked(table: Table, row: Ints, numbers: Floats, longest: int) -> Flags:
     """Flag the numbers that are places. 0, -1 and 99 are codes for 'not ranked'."""
     choice = table.options.placeholders
-    zeros = np.bincount(row[numbers == 0], minlength=row.max() + 1)[np.bincount(row) > 0]
-    if choice is None and (zeros == 1).mean() > 0.9:
+    if choice is None and one_zero_each(row, numbers):
         raise Question(
             "Nearly every ranking holds one 0. What does it mean?",
             "placeholders",
@@ -115,7 +63,7 @@ def marks_from_places(
     row, picks, numbers = entries
     ranks = True
     if len(row):
-        ranks = _best(table, row, numbers, wording) == "low"
+        ranks = best_end(table, row, numbers, wording) == "low"
         if ranks:
             kept = _ranked(table, row, numbers, max(len(items), int(np.bincount(row).max())))
         else:

@@ -13,9 +13,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from inference.arrays import Flags, Indices, Ints
 from inference.errors import InputError
+from inference.formats.base_options import BaseOptions
 from inference.formats.limits import LIMITS, check_size
-from inference.formats.marks import Marks
-from inference.formats.options import Layout, ReadOptions
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.cells import Cells, NoRankingsError
 from inference.formats.tables.header import Column, describe_columns, find_header
@@ -28,18 +27,6 @@ _REMARK = re.compile(r"(?:source|notes?|exported|generated)\b.*[ :]", re.IGNOREC
 _SUMMARY_ROW = re.compile(r"(?:grand )?(?:totals?|sum|average|mean)(?: rank)?:?", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """One way to find rankings in a table."""
-
-    layout: Layout
-    name: str
-    columns: list[int]
-    sure: bool
-    """Whether the table itself shows that these columns hold rankings in this layout."""
-    read: Callable[[], Marks]
-
-
 @dataclass(eq=False)
 class Table:
     """The rows below the header."""
@@ -49,12 +36,12 @@ class Table:
     lines: Indices
     columns: list[Column]
     header_line: int
-    options: ReadOptions
+    options: BaseOptions
+    caption: str = ""
+    """What is said of the table: its name, titles and footnotes, each on a line."""
     notes: list[str] = field(default_factory=list)
     used: dict[str, list[int]] = field(default_factory=dict)
     """The columns that were read, by their role."""
-    runs: list[list[int]] = field(default_factory=list)
-    """Runs of columns that hold ranks, among columns of numbers that together do not."""
 
     @cached_property
     def blanks(self) -> frozenset[str]:
@@ -281,7 +268,7 @@ class Table:
         )
 
 
-def table_from(cells: Cells, options: ReadOptions) -> Table:
+def table_from(cells: Cells, options: BaseOptions) -> Table:
     """Find the header, and set aside the rows that are not data."""
     header = find_header(cells, options.header_line)
     columns = describe_columns(cells, header)
@@ -289,6 +276,7 @@ def table_from(cells: Cells, options: ReadOptions) -> Table:
     if not len(codes):
         raise NoRankingsError(f"Line {cells.lines[-1]}: the table has a header and no rows.")
     notes = []
+    captions = [cells.caption, *(" ".join(cells.texts(row)) for row in range(header.start)[:30])]
     if header:
         columns = _fit_header(cells, header, columns)
         again = np.logical_or.reduce([(codes == cells.codes[row]).all(axis=1) for row in header])
@@ -303,9 +291,12 @@ def table_from(cells: Cells, options: ReadOptions) -> Table:
     for _ in range(5):
         if len(codes) > 1 and _is_footer(cells.words, codes, lines):
             notes.append(f"Line {lines[-1]} is a total or a footnote, and was passed over.")
+            captions.append(" ".join(cells.words[code] for code in codes[-1, :5]))
             codes, lines = codes[:-1], lines[:-1]
     header_line = int(cells.lines[header.start]) if header else 0
-    return Table(cells.words, codes, lines, columns, header_line, options, notes)
+    return Table(
+        cells.words, codes, lines, columns, header_line, options, "\n".join(captions), notes
+    )
 
 
 def _is_footer(words: list[str], codes: Indices, lines: Indices) -> bool:

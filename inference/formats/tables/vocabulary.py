@@ -22,7 +22,12 @@ ITEMS = _set(
 PLACES = _set("rank ranks ranked ranking position pos place placing placement finish rang platz")
 """Words that say that 1 is best. A preference or a priority may also be the higher the better."""
 RANKS = PLACES | _set("pref preference order priority")
-SCORES = _set("score scores rating ratings rate points pts goals stars grade utility time")
+POINTS = _set(
+    "points pts score scores scored scoring rating ratings stars borda "
+    "punkte puntos punti punten pontos poäng bewertung"
+)
+"""Words that say that more is better."""
+SCORES = POINTS | _set("rate rated goals grade marks utility time")
 WINNERS = _set("winner winning won win top preferred better chosen selected victor")
 LOSERS = _set("loser losing lost lose bottom worse rejected defeated unchosen")
 DRAWS = _set("draw draws drawn tie ties tied equal both same")

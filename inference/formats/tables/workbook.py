@@ -35,7 +35,8 @@ def unpacked_size(data: bytes) -> int:
 class Workbook:
     """A workbook whose size has been checked."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, name: str = "") -> None:
+        self._name = name
         with _own_errors():
             _check_archive(data)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -51,7 +52,7 @@ class Workbook:
                 [cell.value if isinstance(cell, CellError) else cell for cell in row]
                 for row in (sheet.iter_rows(preserve_errors=True) if sheet.height else [[""]])
             )
-            return cells_from_rows(enumerate(rows, 1))
+            return cells_from_rows(rows, f"{self._name}\n{name}")
 
 
 @contextmanager

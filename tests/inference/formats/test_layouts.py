@@ -223,7 +223,11 @@ ASKED = {
         {"layout": "pairs"},
         ["A>B", "B>A", "B>A", "C>B"],
     ),
-    "ranks from zero": ("A,B,C\n0,1,2\n2,0,1\n", {"placeholders": "real"}, ["A>B>C", "B>C>A"]),
+    "ranks from zero": (
+        "A,B,C\n0,1,2\n2,0,1\n",
+        {"best": "low", "placeholders": "real"},
+        ["A>B>C", "B>C>A"],
+    ),
     "NA only last": (
         "rank1,rank2,rank3\nA,B,NA\nB,C,A\n",
         {"placeholders": "unranked"},

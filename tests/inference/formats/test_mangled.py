@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from inference.errors import InputError
 from inference.formats import add_attributes, csv_pieces, read_poset, summarise
-from inference.formats.options import LAYOUTS
+from inference.formats.tables.layouts import LAYOUTS
 from inference.rankings import Rankings
 from tests.inference.formats import test_abif, test_blt, test_layouts, test_preflib
 from tests.inference.formats.helpers import read

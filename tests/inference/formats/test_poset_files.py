@@ -14,6 +14,8 @@ VEE = [("a", "b"), ("a", "c")]
         b"Tasks\n\nnote;After;Before\nx;b;a\ny;c;a\nz;;d\n",
         b"source,target,weight\na,b,1\na,c,1\nd,,1\n",
         b"a,b\na,c\nd\n",
+        b"before,after\na,b\nbefore,after\na,c\nd,\n",
+        b"V1,V2\na,b\na,c\nd,\n",
         b"Task,Depends on\nb,a\nc,a\nd,\n",
         b"# edges\na b\na  c\nd\n",
         b"a > b\na > c\nd\n",
@@ -22,7 +24,7 @@ VEE = [("a", "b"), ("a", "c")]
         "from\tto\r\na\tb\r\na\tc\r\nd\t\r\n".encode("utf-16"),
         workbook(Edges=[["higher", "lower"], *VEE, ["d"]]),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_named_items_in_every_form(data):
     poset = read_poset(data)
@@ -38,6 +40,13 @@ def test_numbered_items_keep_their_order_and_their_loners(data):
     assert (poset.items, poset.relations) == (("0", "1", "2"), [("1", "0")])
 
 
+@pytest.mark.parametrize(
+    "text", ["a,b\nc,d", "v1,v2\nv3,v4", "tea,milk", "tea,milk\nmilk,first\nfirst,second"]
+)
+def test_a_first_row_that_is_like_the_others_is_a_relation(text):
+    assert read_poset(text.encode()).relations == [tuple(row.split(",")) for row in text.split()]
+
+
 def test_small_files_of_numbers():
     assert read_poset(b"0 1\n0 0\n").relations == [("0", "1")]
     assert read_poset(b"0 1\n0 2\n").relations == [("0", "1"), ("0", "2")]
@@ -50,7 +59,14 @@ def test_small_files_of_numbers():
     [
         (b"Task,Needs\nb,a\n", "which column is higher"),
         (b"4 3\n0 1\n0 2\n1 3\n", "Line 1: this may be a relation"),
-        (b"My poset\n\na,b\n", "Line 1: this may be a title"),
+        (b"My poset\n\na,b\n", "Line 1: .* may be a title"),
+        (b"My poset\na,b\n", "Line 1: .* may be a title"),
+        (b"# today\nMy poset\na > b\n", "Line 2: .* may be a title"),
+        (b"Drinks\n\ntea > milk\n", "Line 1: .* may be a title"),
+        (b"vorher,nachher\ntea,milk\n", "Line 1: .* a header"),
+        (b"Kind,Eltern\n2,1\n3,1\n", "Line 1: .* which column is higher"),
+        (b"x,y\na,b\na,c\n", "Line 1: .* a header"),
+        (b"0,1\ntea,milk\n", "Line 1: .* a header"),
         (b"a,b\nb,a\n", "cycle: a > b > a"),
         (b"0 1 0\n0 0 1\n", "Line 2: .* must be square"),
         (b"0 1 0\n0 0 2\n0 0 0\n", "Line 2: .* 0 or 1"),

@@ -47,7 +47,6 @@ HABITS = {
     "spaces": lambda rows: saved([[f" {cell} " for cell in row] for row in rows]),
     "byte-order mark": lambda rows: saved(rows).encode("utf-8-sig"),
     "utf-16": lambda rows: saved(rows, "\t").encode("utf-16"),
-    "utf-16 unmarked": lambda rows: saved(rows).encode("utf-16-le"),
     "old mac line ends": lambda rows: saved(rows).replace("\r\n", "\r"),
     "columns reversed": lambda rows: saved([row[::-1] for row in rows]),
     "id": lambda rows: saved(with_column(rows, "ID", lambda k: k + 1)),
@@ -158,3 +157,10 @@ def test_windows_text_keeps_its_accents():
 def test_damage_is_reported_with_its_line_and_cause(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_utf_16_without_its_mark_needs_its_encoding():
+    data = saved(CLEAN["orderings"]).encode("utf-16-le")
+    with pytest.raises(InputError, match="option encoding"):
+        read(data)
+    assert orders(data, encoding="utf-16-le") == FRUIT

@@ -9,10 +9,12 @@ import numpy as np
 
 from inference.arrays import Indices, Ints
 from inference.errors import InputError
+from inference.formats.base_options import BaseOptions
 from inference.formats.limits import check_size
 from inference.formats.marks import NEXT, TIED, Marks, Steps, offsets
+from inference.formats.readers.base import Format, Glimpse
+from inference.formats.readers.tokens import NEWLINE, Tokens, tokenize
 from inference.formats.text import clean, damaged, distinct, last_line, quoted
-from inference.formats.tokens import NEWLINE, Tokens, tokenize
 from inference.rankings import LISTS_CHOICES, Lists
 
 SUFFIXES = ("soc", "soi", "toc", "toi", "cat")
@@ -46,8 +48,9 @@ class _Header:
         return int(value) if value else None
 
 
-def looks_like_preflib(start: str) -> bool:
+def _recognises(file: Glimpse) -> bool:
     """Tell from the start of a file whether it has either kind of header."""
+    start = file.start
     if not (size := _OLD_SIZE.match(start)):
         return bool(_SIGNATURE.match(start))
     lines = [line.strip() for line in start[size.end() :].split("\n")[:-1] if line.strip()]
@@ -61,7 +64,7 @@ def looks_like_preflib(start: str) -> bool:
     return len(ids) > 1 and counts_up and closed and named
 
 
-def read_preflib(text: str, whole: bool) -> Marks:
+def _read(text: str, _: BaseOptions, whole: bool) -> Marks:
     """Read either form. Check the body of a `whole` file against the header's totals."""
     old = bool(_OLD_SIZE.match(text))
     header = _old_header(text) if old else _new_header(text)
@@ -211,3 +214,6 @@ def _add_facts(header: _Header, marks: Marks) -> None:
             "PrefLib added the items that a voter left out as one last tie, which ranks them "
             "lower. If they were not on offer, use the original .soi or .toi file."
         )
+
+
+FORMAT = Format("PrefLib", SUFFIXES, order=10, recognises=_recognises, read=_read)

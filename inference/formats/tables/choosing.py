@@ -1,40 +1,27 @@
 """Choosing among the ways to read a table, or asking where the table cannot settle it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from inference.formats.base_options import BaseOptions
 from inference.formats.marks import Marks
-from inference.formats.options import LAYOUTS, Layout, ReadOptions
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.cells import Cells, NoRankingsError
 from inference.formats.tables.exported import is_export, read_export
-from inference.formats.tables.in_cell import find_in_cell
-from inference.formats.tables.long import find_long
-from inference.formats.tables.orderings import find_orderings
-from inference.formats.tables.pairs import find_pairs, is_square
-from inference.formats.tables.ranks import find_grids, find_ranks, shares_in
-from inference.formats.tables.table import Candidate, Table, table_from
+from inference.formats.tables.layouts import LAYOUTS
+from inference.formats.tables.layouts.base import Candidate
+from inference.formats.tables.layouts.pairs import is_square
+from inference.formats.tables.layouts.ranks import shares_in
+from inference.formats.tables.table import Table, table_from
 from inference.formats.text import quoted
 from inference.rankings import Question
 
 _MOST_NAMES = 100
-_BY_ROW = ("long", "pairs")
-"""The layouts in which a row is less than one person's whole answer."""
-
-# An earlier finder has the better claim to a column.
-_FINDERS: list[Callable[[Table], list[Candidate]]] = [
-    find_grids,
-    find_pairs,
-    find_orderings,
-    find_long,
-    find_ranks,
-    find_in_cell,
-]
+_BY_ROW = {name for name, layout in LAYOUTS.items() if layout.by_row}
 
 
-def read_table(cells: Cells, options: ReadOptions) -> Marks:
+def read_table(cells: Cells, options: BaseOptions) -> Marks:
     """Find the rankings in a table and read them."""
     if is_export(cells):
         return read_export(cells, options)
@@ -71,14 +58,14 @@ def _names(table: Table, columns: list[int]) -> list[str]:
     return [table.name(k) for k in columns[:_MOST_NAMES]] + [f"and {more:,} more"] * (more > 0)
 
 
-def _layout(options: ReadOptions) -> Layout | None:
-    """Some options belong to one layout only."""
-    implied: list[tuple[object, Layout]] = [
-        (options.item_column or options.rank_column, "long"),
-        (options.winner_column, "pairs"),
-        (options.separator, "cell"),
-    ]
-    return options.layout or next((layout for given, layout in implied if given), None)
+def _layout(options: BaseOptions) -> str | None:
+    """Return the layout that the options name or imply."""
+    implied = (
+        name
+        for name, layout in LAYOUTS.items()
+        if any(getattr(options, option) for option in layout.implied_by)
+    )
+    return options.layout or next(implied, None)
 
 
 def _may_turn(table: Table) -> bool:
@@ -94,8 +81,10 @@ def _may_turn(table: Table) -> bool:
 
 
 def _candidates(table: Table) -> list[Candidate]:
-    layout = table.options.layout
-    finds = [[c for c in finder(table) if layout in (None, c.layout)] for finder in _FINDERS]
+    wanted = table.options.layout
+    finds = [
+        [c for c in each.find(table) if wanted in (None, c.layout)] for each in LAYOUTS.values()
+    ]
     if is_square(table):  # wins of row over column, or people who rank each other
         return [replace(c, sure=False) for fresh in finds for c in fresh if c.layout != "long"]
     # People also rank things called Top and Bottom, or Team and Position.
@@ -142,9 +131,7 @@ def _choose(table: Table, candidates: list[Candidate]) -> Candidate:
         if options.best and "ranks" in layouts and "long" not in layouts:
             likely = [candidate for candidate in likely if candidate.layout == "ranks"]
         else:
-            choices: dict[str, str] = {
-                layout: _explain(table, candidate) for layout, candidate in layouts.items()
-            }
+            choices = {layout: _explain(table, candidate) for layout, candidate in layouts.items()}
             raise Question("The header does not say how to read the table.", "layout", choices)
     if len(likely) > 1:
         choices = {_title(table, c): _content(table, c) for c in likely}
@@ -169,7 +156,7 @@ def _of_question(table: Table, candidates: list[Candidate], wanted: str) -> list
 
 def _explain(table: Table, candidate: Candidate) -> str:
     """Say what a layout would make of the first row."""
-    meaning = LAYOUTS[candidate.layout]
+    meaning = LAYOUTS[candidate.layout].meaning
     if candidate.layout == "pairs" and is_square(table):
         return "Each cell counts the wins of its row's item over its column's"
     columns = [k for k in candidate.columns if table.codes[0, k]]

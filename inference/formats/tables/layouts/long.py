@@ -9,15 +9,16 @@ from inference.arrays import Ints
 from inference.formats.marks import Marks
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.labels import BLANK, items_in
+from inference.formats.tables.layouts.base import Candidate, Layout
 from inference.formats.tables.places import marks_from_places, read_numbers
-from inference.formats.tables.table import Candidate, Table
+from inference.formats.tables.table import Table
 from inference.formats.text import near_duplicates, quoted
 from inference.rankings import Question
 
 _MOST_COLUMNS = 100
 
 
-def find_long(table: Table) -> list[Candidate]:
+def _find(table: Table) -> list[Candidate]:
     """Find a column of ranks or scores beside columns of judges and items."""
     if len(table.columns) < 3 or (len(table.columns) > _MOST_COLUMNS and not table.options.layout):
         return []
@@ -168,3 +169,12 @@ def _counts(table: Table, row: Ints, taken: list[int]) -> Ints:
         cause = "differs from the count in this judge's first row. To ignore the column, "
         table.refuse(counts[row] != each, table.used["Count"], cause + "set count_column to none")
     return counts
+
+
+LAYOUT = Layout(
+    "A row for each judge and item",
+    order=40,
+    find=_find,
+    by_row=True,
+    implied_by=("item_column", "rank_column"),
+)

@@ -8,11 +8,12 @@ from functools import partial
 import numpy as np
 
 from inference.arrays import Indices
-from inference.formats.marks import GAP, NEXT, Collector, Marks, expand, offsets
+from inference.formats.marks import GAP, NEXT, Marks, substitute
 from inference.formats.tables import vocabulary as known
+from inference.formats.tables.direction import said_of_points
 from inference.formats.tables.labels import BLANK, items_in, overlap
-from inference.formats.tables.places import ONE_IS_WORST
-from inference.formats.tables.table import Candidate, Table
+from inference.formats.tables.layouts.base import Candidate, Layout
+from inference.formats.tables.table import Table
 from inference.formats.text import quoted
 from inference.rankings import Question
 
@@ -21,14 +22,14 @@ _LAST = re.compile(r"\b(?:last|least|worst|final)\b", re.IGNORECASE)
 _NUMBER_CODES = frozenset({"0", "0.0", "-1", "99", "999"})
 
 
-def find_orderings(table: Table) -> list[Candidate]:
+def _find(table: Table) -> list[Candidate]:
     """Find columns named for ranks, and failing those, columns that name the same items."""
     if table.chosen:
-        named = list(rank_groups(table, table.chosen).values())
+        named = list(_rank_groups(table, table.chosen).values())
         whole = len(named) == 1 and len(named[0]) == len(table.chosen)
         words = not any(table.numeric[column] for column in table.chosen)
         return [_candidate(table, "", named[0] if whole else table.chosen, whole or words)]
-    groups = rank_groups(table, list(range(len(table.columns))))
+    groups = _rank_groups(table, list(range(len(table.columns))))
     found = [
         _candidate(table, name, columns, _hold_items(table, name, columns))
         for name, columns in groups.items()
@@ -40,7 +41,7 @@ def _candidate(table: Table, name: str, columns: list[int], sure: bool) -> Candi
     return Candidate("orderings", name, columns, sure, partial(read_orderings, table, columns))
 
 
-def rank_groups(table: Table, columns: list[int]) -> dict[str, list[int]]:
+def _rank_groups(table: Table, columns: list[int]) -> dict[str, list[int]]:
     """Group the columns that are named for ranks by their question, each in order of rank."""
     groups: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
     for k in columns:
@@ -165,7 +166,8 @@ def read_orderings(table: Table, columns: list[int]) -> Marks:
 
 def _best_first(table: Table, columns: list[int]) -> list[int]:
     first = table.columns[columns[0]]
-    if table.options.best is None and ONE_IS_WORST.search(f"{first.prompt} ; {first.label}"):
+    wording = f"{first.prompt} ; {first.label}"
+    if table.options.best is None and said_of_points(table, wording, not first.label.isdecimal()):
         choices = {"low": "It holds the best item", "high": "It holds the worst item"}
         raise Question(f"What does the column {quoted(first.name)} hold?", "best", choices)
     return columns[::-1] if table.options.best == "high" else columns
@@ -229,12 +231,7 @@ def _split_ties(marks: Marks) -> Marks:
     ]
     if all(len(place) == 1 for place in places):
         return marks
-    collector = Collector(place[0] for place in places if len(place) == 1)
-    for place in places:
-        collector.add([place])
-    collector.add([[None]])  # where an overvote's index of -1 points
-    cells = expand(collector.marks(), marks.picks, marks.counts)
-    starts = offsets(cells.lengths)
-    cells.steps[starts[:-1]] = marks.steps
-    cells.lengths = np.diff(starts[offsets(marks.lengths)])
-    return cells
+    return substitute(marks, places, (place[0] for place in places if len(place) == 1))
+
+
+LAYOUT = Layout("A column for each rank, with items in the cells", order=30, find=_find)

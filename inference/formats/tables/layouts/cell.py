@@ -2,22 +2,26 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from inference.formats.marks import Collector, Marks, expand
+from inference.formats.marks import OVERVOTE, Marks, Place, marks_from_parts, take_rows
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.labels import in_natural_order
-from inference.formats.tables.table import Candidate, Table
+from inference.formats.tables.layouts.base import Candidate, Layout
+from inference.formats.tables.table import Table
 
 _SEPARATORS = ("->", "\u2192", ">", "\u227b", ";", "|", ",")
 _ORDERED = _SEPARATORS[:4]
+_MARKUP = re.compile(r"[=~{]|^[\[(]|^1[.):] ")
+"""Ties, brackets and numbering. Without these, a list is simply split."""
 _HINT = re.compile(r"rank|\border|priorit|preferences|ballot|\bvote\b", re.IGNORECASE)
 
 
-def find_in_cell(table: Table) -> list[Candidate]:
+def _find(table: Table) -> list[Candidate]:
     """Find the columns whose cells are lists."""
     found = []
     for k in table.chosen or range(len(table.columns)):
@@ -60,11 +64,11 @@ def _separator(texts: list[str], hinted: bool) -> str | None:
     return " " if spaced else None
 
 
-def _places(text: str, separator: str) -> list[list[str]]:
+def _places(text: str, separator: str) -> list[tuple[str, ...]]:
     if text[:1] + text[-1:] in ("[]", "()") and separator == ",":
         try:
             listed = [x if isinstance(x, list | tuple) else [x] for x in ast.literal_eval(text)]
-            return [[str(label).strip() for label in place] for place in listed]
+            return [tuple(str(label).strip() for label in place) for place in listed]
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             text = text[1:-1]
     if separator in _ORDERED:
@@ -80,38 +84,42 @@ def _places(text: str, separator: str) -> list[list[str]]:
         re.match(rf"\s*{rank}[.):] ", place[0]) for rank, place in enumerate(places, 1) if place[0]
     ):
         places = [[place[0].strip().partition(" ")[2], *place[1:]] for place in places]
-    return [[label.strip() for label in place if label.strip()] for place in places]
+    return [tuple(filter(None, map(str.strip, place))) for place in places]
 
 
 def _read(table: Table, column: int, separator: str) -> Marks:
-    texts, rows = np.unique(table.codes[:, column], return_inverse=True)
-    collector = Collector()
-    markers = table.blanks | known.OVERVOTES
+    codes, rows = np.unique(table.codes[:, column], return_inverse=True)
+    texts = [table.words[code] for code in codes.tolist()]
+    blanks, unlisted = table.blanks, set()
     if table.options.placeholders == "unranked":
-        markers |= known.PLACEHOLDERS
-    for code in texts.tolist():
-        text = table.words[code]
-        if text.lower() in known.PLACEHOLDERS and table.options.placeholders is None:
-            text = text if _is_listed(table, texts.tolist(), text, separator) else ""
-        collector.add(
-            [
-                None if label.lower() in known.OVERVOTES else label
-                for label in place
-                if label.lower() not in markers or label.lower() in known.OVERVOTES
-            ]
-            for place in _places(text, separator)
-        )
+        blanks |= known.PLACEHOLDERS
+    elif table.options.placeholders is None:
+        lone = [text for text in texts if text.lower() in known.PLACEHOLDERS]
+        unlisted = {text for text in lone if not _is_listed(texts, text, separator)}
+
+    def parts_of(text: str) -> Sequence[str | tuple[str, ...]]:
+        if text in unlisted:
+            return []
+        return _places(text, separator) if _MARKUP.search(text) else text.split(separator)
+
+    def place_of(part: str | tuple[str, ...]) -> Place:
+        labels = [part.strip()] if isinstance(part, str) else part
+        marked = (label for label in labels if label.lower() not in blanks)
+        return [None if label.lower() in known.OVERVOTES else label for label in marked]
+
+    marks = marks_from_parts(map(parts_of, texts), place_of)
     table.used["Ranking"] = [column]
-    marks = collector.marks()
     index = {item: k for k, item in enumerate(in_natural_order(marks.items))}
-    marks.picks = np.array([*map(index.get, marks.items), -1], np.int32)[marks.picks]
+    marks.picks = np.array([*map(index.get, marks.items), OVERVOTE], np.int32)[marks.picks]
     marks.items = tuple(index)
     marks.details["separator"] = separator
-    return expand(marks, rows, table.counts([column], ask=True))
+    return take_rows(marks, rows, table.counts([column], ask=True))
 
 
-def _is_listed(table: Table, codes: list[int], label: str, separator: str) -> bool:
+def _is_listed(texts: list[str], label: str, separator: str) -> bool:
     """A lone NA is a blank, unless longer lists show an item of that name."""
-    texts = (table.words[code] for code in codes)
     others = (text for text in texts if label in text and text != label)
     return any(label in place for text in others for place in _places(text, separator))
+
+
+LAYOUT = Layout("A whole ranking in one cell", order=60, find=_find, implied_by=("separator",))

@@ -1,4 +1,4 @@
-"""Tables with a column for each item, such as survey exports, and 0/1 grids of items by ranks."""
+"""Tables with a column for each item, such as survey exports."""
 
 import re
 from bisect import insort
@@ -11,25 +11,19 @@ import numpy as np
 from inference.arrays import Floats, Indices, Ints
 from inference.formats.marks import Marks
 from inference.formats.tables import vocabulary as known
-from inference.formats.tables.orderings import numbers_suggest, read_orderings
-from inference.formats.tables.places import (
-    UNRANKED_CODES,
-    find_numbers,
-    in_order,
-    marks_from_places,
-    rank_shares,
-)
-from inference.formats.tables.table import Candidate, Table
+from inference.formats.tables.direction import UNRANKED_CODES, rank_shares
+from inference.formats.tables.layouts.base import Candidate, Layout
+from inference.formats.tables.layouts.orderings import numbers_suggest, read_orderings
+from inference.formats.tables.places import find_numbers, marks_from_places
+from inference.formats.tables.table import Table
 from inference.formats.text import distinct
 from inference.rankings import Question
 
 _MOST_COLUMNS_TO_SEARCH = 40
 _END_WORDS = re.compile(r"(?:last|least|worst|most|best|top|favou?rite)\b", re.IGNORECASE)
-_TICKS = {"1", "1.0", "x", "true", "yes"}
-_NO_TICKS = {"0", "0.0", "false", "no"}
 
 
-def find_ranks(table: Table) -> list[Candidate]:
+def _find(table: Table) -> list[Candidate]:
     """Find the questions whose columns hold numbers."""
     if table.chosen:
         numeric = any(table.numeric[column] for column in table.chosen)
@@ -110,7 +104,13 @@ def _beside(column: int, others: list[int]) -> bool:
 
 
 def _blocks(table: Table, columns: list[int]) -> list[list[int]]:
-    """Split columns that are no ranking together into runs that each are one, if there are any."""
+    """Split columns that are no ranking together into runs that each are one, if all are."""
+    runs = _runs(table, columns)
+    return runs if all(len(run) > 1 for run in runs) else [columns]
+
+
+def _runs(table: Table, columns: list[int]) -> list[list[int]]:
+    """Cut columns into the longest runs that hold ranks, and the single columns between them."""
     if not 3 <= len(columns) <= _MOST_COLUMNS_TO_SEARCH or shares_in(table, columns)[0] >= 0.6:
         return [columns]
     numbers = _sample(table, columns)[:100]
@@ -120,11 +120,7 @@ def _blocks(table: Table, columns: list[int]) -> list[list[int]]:
         end = next((e for e in ends if _matrix_shares(numbers[:, start:e])[0] >= 0.9), start + 1)
         blocks.append(columns[start:end])
         start = end
-    runs = [block for block in blocks if len(block) > 1]
-    if len(runs) == len(blocks):
-        return runs
-    table.runs.extend(run for run in runs if len(run) > 2)
-    return [columns]
+    return blocks
 
 
 def _candidates(table: Table, name: str, columns: list[int]) -> list[Candidate]:
@@ -139,7 +135,7 @@ def _candidates(table: Table, name: str, columns: list[int]) -> list[Candidate]:
     sure = strict >= 0.6 or (loose >= 0.6 and known.mentions(prompt, known.PLACES))
     # Ticked boxes are saved as ones, and a lone tick passes for a rank.
     sure = (sure and bool((_sample(table, columns) > 1).any())) or bool(table.options.scale)
-    read = partial(_read_ranks, table, columns)
+    read = partial(_read, table, columns)
     worded = any(
         not text[-1].isdigit()
         for text in table.values[columns[0]]
@@ -155,7 +151,7 @@ def _candidates(table: Table, name: str, columns: list[int]) -> list[Candidate]:
     ]
 
 
-def _read_ranks(table: Table, columns: list[int]) -> Marks:
+def _read(table: Table, columns: list[int]) -> Marks:
     _check_runs(table, columns)
     headers = [table.columns[k] for k in columns]
     one_question = len({header.question for header in headers}) == 1
@@ -177,51 +173,11 @@ def _entries(table: Table, columns: list[int]) -> tuple[Ints, Indices, Floats]:
 
 def _check_runs(table: Table, columns: list[int]) -> None:
     """Never pass over a column of small numbers in silence: it may be an item."""
-    runs = [run for run in table.runs if set(run) < set(columns)]
-    if runs and not table.options.best:
+    if table.chosen or table.options.best:
+        return
+    if runs := [run for run in _runs(table, columns) if 2 < len(run) < len(columns)]:
         choices = {table.numbers(run): table.listing(run) for run in [*runs, columns]}
         raise Question("Which of the columns of numbers are the items?", "columns", choices)
 
 
-def find_grids(table: Table) -> list[Candidate]:
-    """Find columns of ticks that are each named for an item and a rank."""
-    cells: dict[int, tuple[str, int]] = {}
-    for k in table.chosen or range(len(table.columns)):
-        column = table.columns[k]
-        ticked = {text.lower() for text in table.values[k]} <= _TICKS | _NO_TICKS
-        if (
-            ticked
-            and len(column.label) < 300
-            and (found := _item_and_rank(column.question, column.label))
-        ):
-            cells[k] = found
-    items, ranks = {item for item, _ in cells.values()}, {rank for _, rank in cells.values()}
-    if min(len(items), len(ranks)) < 2 or len(set(cells.values())) < len(items) * len(ranks):
-        return []
-    return [Candidate("grid", "", list(cells), True, partial(_read_grid, table, cells))]
-
-
-def _item_and_rank(question: str, label: str) -> tuple[str, int] | None:
-    for item, rank in ((question, label), (label, question)):
-        if item and not np.isnan(place := known.place_in(rank)):
-            return item, int(place)
-    for pattern in (r"(?P<item>.+?){0}(?P<rank>{1})", r"(?P<rank>{1}){0}(?P<item>.+)"):
-        rank = r"(?:rank|choice|preference)?[ _]?[0-9]+(?:st|nd|rd|th)?(?: choice)?"
-        if found := re.fullmatch(pattern.format(r"[ _:(\-]+", rank), label.rstrip(")"), re.I):
-            return found["item"], int(re.sub(r"\D", "", found["rank"])[:6])
-    return None
-
-
-def _read_grid(table: Table, cells: dict[int, tuple[str, int]]) -> Marks:
-    columns = list(cells)
-    meanings = dict.fromkeys(_TICKS, 1) | dict.fromkeys(_NO_TICKS | table.no_place, 0)
-    ticks = table.convert(table.codes[:, columns], lambda t: meanings.get(t.lower(), -1), np.int8)
-    table.refuse(ticks < 0, columns, "is neither 0 nor 1")
-    index: dict[str, int] = {}
-    picks = np.array([index.setdefault(item, len(index)) for item, _ in cells.values()], np.int32)
-    ranks = np.array([rank for _, rank in cells.values()], np.float64)
-    row, column = np.nonzero(ticks)
-    table.used["Items by ranks"] = columns
-    marks = in_order(tuple(index), table.counts(columns), (row, picks[column], ranks[column]), True)
-    marks.lists, marks.ties_are_overvotes = "top", True
-    return marks
+LAYOUT = Layout("A column for each item, with ranks or scores in the cells", order=50, find=_find)

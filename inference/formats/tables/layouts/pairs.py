@@ -11,8 +11,9 @@ from inference.errors import InputError
 from inference.formats.marks import NEXT, TIED, Marks
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.labels import items_in, overlap
+from inference.formats.tables.layouts.base import Candidate, Layout
 from inference.formats.tables.places import read_numbers
-from inference.formats.tables.table import Candidate, Table
+from inference.formats.tables.table import Table
 from inference.formats.text import distinct
 from inference.rankings import Question
 
@@ -28,7 +29,7 @@ _SIDES = [
 _SCORE = re.compile(r"([0-9]{1,4}) ?[-\u2013:] ?([0-9]{1,4})")
 
 
-def find_pairs(table: Table) -> list[Candidate]:
+def _find(table: Table) -> list[Candidate]:
     """Find two columns of items, and what says which of them won."""
     if is_square(table):
         return [Candidate("pairs", "", [0], False, partial(_by_matrix, table))]
@@ -265,3 +266,12 @@ def _judges(table: Table) -> Indices | None:
         raise InputError("The judge column cannot also hold the items or the outcome.")
     table.used["Judge"] = columns
     return table.groups(columns).astype(np.int32)
+
+
+LAYOUT = Layout(
+    "A row for each comparison of two items",
+    order=20,
+    find=_find,
+    by_row=True,
+    implied_by=("winner_column",),
+)

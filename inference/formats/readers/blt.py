@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from inference.arrays import Indices, Ints
+from inference.formats.base_options import BaseOptions
 from inference.formats.limits import check_size
 from inference.formats.marks import GAP, NEXT, TIED, Marks, Steps, offsets
-from inference.formats.options import ReadOptions
+from inference.formats.readers.base import Format, Glimpse
+from inference.formats.readers.tokens import NEWLINE, Tokens, tokenize
 from inference.formats.text import clean, damaged, distinct, last_line, quoted
-from inference.formats.tokens import NEWLINE, Tokens, tokenize
 
 _HEAD = re.compile(r"(?:\s*+#.*+\n)*+\s*+([0-9]{1,30})[ \t]+([0-9]{1,30})\b[ \t,]*(?:#.*)?")
 _WITHDRAWN = re.compile(r"(?:[\s,]*+-[0-9]{1,9}\b)*+")
@@ -24,7 +25,11 @@ _CSV_LABEL = re.compile(r'^[ "]*Candidate +1[ "]*[,;\t]', re.MULTILINE | re.IGNO
 _FOLLOWERS = {"\n": "0\n", "0": "0=-\n", "=": "0", "-": "0-\n"}
 
 
-def looks_like_blt(start: str) -> bool:
+def _recognises(file: Glimpse) -> bool:
+    return _csv_head(file.text) is not None or _starts_plain(file.start)
+
+
+def _starts_plain(start: str) -> bool:
     """Tell whether a file starts with `candidates seats` and goes on with ballots."""
     if not (head := _HEAD.match(start)):
         return False
@@ -34,12 +39,8 @@ def looks_like_blt(start: str) -> bool:
     return any(_BALLOT.fullmatch(line) for line in ballots)
 
 
-def looks_like_blt_csv(text: str) -> bool:
-    """Tell whether a file starts with `candidates,seats` and ends with their names."""
-    return _csv_head(text) is not None
-
-
 def _csv_head(text: str) -> re.Match[str] | None:
+    """Find `candidates,seats` at the start of a file that ends with their names."""
     head = _CSV_HEAD.search(text[:1000])
     if head is None:
         return None
@@ -49,7 +50,7 @@ def _csv_head(text: str) -> re.Match[str] | None:
     return head if cut_short or _CSV_LABEL.search(text, head.end()) else None
 
 
-def read_blt(text: str, options: ReadOptions) -> Marks:
+def _read(text: str, options: BaseOptions, _: bool) -> Marks:
     """Read either form."""
     if head := _csv_head(text):
         return _read_csv(text, head)
@@ -58,7 +59,7 @@ def read_blt(text: str, options: ReadOptions) -> Marks:
     raise damaged(1, "a BLT file starts with the numbers of candidates and seats, as in '5 2'")
 
 
-def _read_plain(text: str, head: re.Match[str], options: ReadOptions) -> Marks:
+def _read_plain(text: str, head: re.Match[str], options: BaseOptions) -> Marks:
     size = int(head[1])
     check_size(size, "items", "Line 1 claims")
     withdrawn = _WITHDRAWN.match(text, head.end())
@@ -169,3 +170,6 @@ def _withdraw(marks: Marks, gone: list[int], drop: bool) -> Marks:
         picks=(np.cumsum(stays, dtype=np.int32) - 1)[marks.picks[kept]],
         steps=np.maximum(marks.steps[kept], new_place),
     )
+
+
+FORMAT = Format("BLT", ("blt",), order=20, recognises=_recognises, read=_read)
