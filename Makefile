@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/rankweb serve $(ARGS)
 
 test: .venv/installed
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -1,8 +1,11 @@
 """The cores and memory of this machine, and the thread pool that kernels are split over."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 from typing import Self, TypeVar
 
 import psutil
@@ -12,17 +15,29 @@ from inference.errors import InputError
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
+_CONTAINER = Path("/sys/fs/cgroup")
+
+
+@cache
+def _container_limit(name: str) -> list[int]:
+    """Return the numbers in one of a container's control files. With no limit there are none."""
+    try:
+        return [int(word) for word in (_CONTAINER / name).read_text().split()]
+    except (OSError, ValueError):  # no such file, or "max"
+        return []
+
 
 def usable_cores() -> int:
     """Return the number of cores that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quota, period = _container_limit("cpu.max") or (cores or 1, 1)
+    return min(cores or 1, math.ceil(quota / period))
 
 
 def spare_memory() -> int:
     """Return the bytes that a computation may take when the caller sets no limit."""
-    return int(psutil.virtual_memory().available * 0.75)
+    limits = _container_limit("memory.max") + _container_limit("memory/memory.limit_in_bytes")
+    return int(min([psutil.virtual_memory().available, *limits]) * 0.75)
 
 
 class Pool:

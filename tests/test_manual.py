@@ -22,7 +22,7 @@ def blocks(document, language):
 
 @every_page
 def test_its_examples_run(document, example_file, tmp_path):
-    """All of its Python, and each command that reads the example dataset or standard input."""
+    """All of its Python, and each command that needs no store and no file but the example."""
     shutil.copy(example_file, tmp_path)
     lines = [line for block in blocks(document, "sh") for line in block.splitlines()]
     names = {}
@@ -30,7 +30,9 @@ def test_its_examples_run(document, example_file, tmp_path):
         for code in blocks(document, "python"):
             exec(code, names)
         for line in lines:
-            if "| rankweb" in line or (line.startswith("rankweb") and example_file.name in line):
+            if "| rankweb" in line or re.match(
+                "rankweb (ask|predict|simulate|study|.*drinks)", line
+            ):
                 words = shlex.split(line, comments=True)
                 at = words.index("rankweb")
                 done = CliRunner().invoke(main, words[at + 1 :], input=words[1] if at else None)
