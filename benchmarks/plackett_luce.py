@@ -1,7 +1,7 @@
 """Speed and accuracy of the Plackett-Luce models, with default settings, beside their targets.
 
     pip install choix; apt install r-cran-survival     # peers; one that is missing is left out
-    python benchmarks/plackett_luce.py [PART ...] [--data FOLDER] [--people N] [--seeds N]
+    python -m benchmarks.plackett_luce [PART ...] [--data FOLDER] [--people N] [--seeds N]
 
 The parts are listed under --help. All but `files` run by default, in about ten minutes on two
 cores. FOLDER holds the real files and `fits.json`. Times leave out compilation.
@@ -19,15 +19,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from plackett_luce_college import ITEMS, LENGTH, PEOPLE, applications, log_chances, oracle_labels
-from plackett_luce_peers import fit_choix, fit_coxph
 
+from benchmarks.plackett_luce_college import (
+    ITEMS,
+    LENGTH,
+    PEOPLE,
+    applications,
+    log_chances,
+    oracle_labels,
+)
+from benchmarks.plackett_luce_peers import fit_choix, fit_coxph
 from inference import plackett_luce as models
 from inference.errors import InputError
 from inference.formats import read_rankings
-from inference.plackett_luce.jobs import generators, run_jobs
-from inference.plackett_luce.mixture import start_chain
-from inference.plackett_luce.table import pack_for_fit
+from inference.plackett_luce.kernels.packing import pack_for_fit
+from inference.plackett_luce.models.mixture import start_chain
+from inference.plackett_luce.stepwise import generators, run_side_by_side
 from inference.progress import silent
 from inference.rankings import Lists, Question, Rankings
 
@@ -133,7 +140,9 @@ def college(options: argparse.Namespace) -> None:
 def sweep(options: argparse.Namespace) -> None:
     for lists in ARI_GAPS:
         packed = pack_for_fit(applications(0, options.people, lists)[0], unseen=lists == "open")
-        (chain,) = run_jobs([start_chain(packed, *generators(0, "sweep", 1))], 1, silent, "")
+        (chain,) = run_side_by_side(
+            [start_chain(packed, *generators(0, "sweep", 1))], 1, silent, ""
+        )
         for _ in range(2):  # the first half settles, and the second is timed
             started = time.process_time()
             for _ in range(500):

@@ -13,8 +13,8 @@ from experiments.kinds.base import BaseParams, Job, Kind, Outcome, P, Result
 from experiments.schemas import Advanced
 from inference.arrays import Floats
 from inference.plackett_luce import Draws
-from inference.plackett_luce.chains import CHAINS, FEWEST_SWEEPS, MOST_CHAINS, SWEEPS
 from inference.plackett_luce.fits import Fit
+from inference.plackett_luce.samplers.running import CHAINS, FEWEST_SWEEPS, MOST_CHAINS, SWEEPS
 from inference.progress import portion
 from inference.rankings import Rankings
 

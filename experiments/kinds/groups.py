@@ -12,7 +12,7 @@ from experiments.kinds.cluster_display import ClusterView, describe_clusters
 from experiments.kinds.fitting import Arrays, FitKind
 from experiments.schemas import Advanced
 from inference.plackett_luce import GroupsFit, fit_groups
-from inference.plackett_luce.groups import MOST_GROUPS, MOST_RESTARTS, RESTARTS
+from inference.plackett_luce.models.groups import MOST_GROUPS, MOST_RESTARTS, RESTARTS
 
 _view = partial(ClusterView, noun="group", rival="restart")
 

@@ -13,7 +13,7 @@ from experiments.kinds.base import Job, Outcome, Result, Shape
 from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, by_label
 from inference.plackett_luce import NonparametricFit, fit_nonparametric, simulate_prior
 from inference.plackett_luce.fits import INTERVAL
-from inference.plackett_luce.nonparametric import SIGMA_LIMITS
+from inference.plackett_luce.models.nonparametric import SIGMA_LIMITS
 from inference.rankings import Rankings
 
 _PARAMETERS = {

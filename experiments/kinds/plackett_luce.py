@@ -12,8 +12,8 @@ from experiments.kinds import fit_display
 from experiments.kinds.base import Job, Outcome, Result
 from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, by_label
 from inference.plackett_luce import PlackettLuceFit, fit_plackett_luce
-from inference.plackett_luce.connectivity import CAUSES
 from inference.plackett_luce.fits import summarise
+from inference.plackett_luce.optimisers.runaways import CAUSES
 
 
 class PlackettLuceParams(SamplerParams):

@@ -16,8 +16,8 @@ from inference.mallows.people import People, has_judges, head_counts, people_of
 from inference.mallows.search import Found, Reach, search
 from inference.mallows.work import Work
 from inference.plackett_luce.fits import Verdict
-from inference.plackett_luce.jobs import generators
-from inference.plackett_luce.table import meaning, only_listed
+from inference.plackett_luce.kernels.packing import meaning, only_listed
+from inference.plackett_luce.stepwise import generators
 from inference.progress import Progress, silent
 from inference.rankings import Rankings
 

@@ -13,7 +13,7 @@ from inference.arrays import Flags, Floats, Indices, Ints
 from inference.compiled import kernel
 from inference.mallows.people import Comparisons
 from inference.mallows.work import Work, spans
-from inference.plackett_luce.table import Table
+from inference.plackett_luce.kernels.packing import Table
 from inference.posets.arithmetic import at, inlined
 
 _Lists = tuple[Ints, Ints, Indices, Flags]

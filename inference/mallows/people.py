@@ -10,7 +10,7 @@ import numpy as np
 from inference.arrays import Flags, Floats, Ints
 from inference.errors import InputError, TooBigError
 from inference.plackett_luce.holdout import with_counts
-from inference.plackett_luce.table import Table, gather, meaning, pack
+from inference.plackett_luce.kernels.packing import Table, gather, meaning, pack
 from inference.posets.graph import cover_edges
 from inference.rankings import Rankings
 

@@ -1,17 +1,20 @@
-"""The Plackett-Luce family: one model, its nonparametric form, and two kinds of mixture."""
+"""The Plackett-Luce family: one model, its nonparametric form, and two kinds of mixture.
+
+Start in `models`. They call `optimisers` and `samplers`, and those call `kernels`.
+"""
 
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.groups import GroupsFit, fit_groups
 from inference.plackett_luce.holdout import split_rankings
-from inference.plackett_luce.mixture import MixtureFit, fit_mixture
-from inference.plackett_luce.nonparametric import (
+from inference.plackett_luce.models.groups import GroupsFit, fit_groups
+from inference.plackett_luce.models.mixture import MixtureFit, fit_mixture
+from inference.plackett_luce.models.nonparametric import (
     NonparametricFit,
     fit_nonparametric,
     simulate_prior,
 )
-from inference.plackett_luce.partition import adjusted_rand_index
+from inference.plackett_luce.models.single import PlackettLuceFit, fit_plackett_luce
+from inference.plackett_luce.partitions import adjusted_rand_index
 from inference.plackett_luce.simulation import simulate_mixture
-from inference.plackett_luce.single import PlackettLuceFit, fit_plackett_luce
 
 __all__ = [
     "Draws",

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from inference.arrays import Floats, Ints
 from inference.errors import InputError
-from inference.plackett_luce.jobs import Job, run_jobs
-from inference.plackett_luce.likelihood import log_likelihoods
-from inference.plackett_luce.table import pack
+from inference.plackett_luce.kernels.likelihood import log_likelihoods
+from inference.plackett_luce.kernels.packing import pack
+from inference.plackett_luce.stepwise import Stepwise, run_side_by_side
 from inference.progress import Progress, silent
 from inference.rankings import Lists, Rankings
 
@@ -84,9 +84,9 @@ class Draws:
 
         On an open set, an item that the fit never saw counts as "some new item".
         """
-        return run_jobs([self.scoring(rankings)], 1, progress, "Scoring held-out lists")[0]
+        return run_side_by_side([self.scoring(rankings)], 1, progress, "Scoring held-out lists")[0]
 
-    def scoring(self, rankings: Rankings) -> Job[Floats]:
+    def scoring(self, rankings: Rankings) -> Stepwise[Floats]:
         """Do the work of `score` in steps."""
         if not len(rankings.counts):
             raise InputError("There are no rankings to score.")

@@ -7,8 +7,8 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.errors import InputError
-from inference.plackett_luce.jobs import generators
-from inference.plackett_luce.table import Packed, gather, only_listed, pack
+from inference.plackett_luce.kernels.packing import Packed, gather, only_listed, pack
+from inference.plackett_luce.stepwise import generators
 from inference.rankings import Rankings
 
 ONE_IN = 5

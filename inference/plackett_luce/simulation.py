@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from inference.arrays import Floats, Ints
 from inference.errors import InputError
-from inference.plackett_luce.jobs import generators
+from inference.plackett_luce.stepwise import generators
 from inference.rankings import Rankings
 
 _CELLS_AT_ONCE = 1 << 20

@@ -14,7 +14,7 @@ from inference.mallows.model import MallowsModel
 from inference.mallows.work import Work
 from inference.plackett_luce.draws import Draws
 from inference.plackett_luce.fits import interval_around
-from inference.plackett_luce.jobs import generators
+from inference.plackett_luce.stepwise import generators
 from inference.posets import Poset, format_log, poset_probability
 from inference.posets.problem import PosetLike, number_covers
 from inference.progress import Progress, portion, silent

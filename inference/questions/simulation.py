@@ -11,8 +11,8 @@ from inference.compiled import kernel
 from inference.errors import InputError, TooBigError
 from inference.mallows.model import MallowsModel
 from inference.plackett_luce import Draws, simulate_mixture
-from inference.plackett_luce.jobs import generators
-from inference.plackett_luce.table import only_listed
+from inference.plackett_luce.kernels.packing import only_listed
+from inference.plackett_luce.stepwise import generators
 from inference.progress import Progress, silent
 from inference.questions.models import Fitted, Model, as_model
 from inference.rankings import Lists, Rankings

@@ -8,7 +8,7 @@ from inference.arrays import Flags, Indices, Ints
 from inference.compiled import kernel
 from inference.mallows.people import has_judges, judges_answers
 from inference.mallows.work import Work
-from inference.plackett_luce.table import meaning
+from inference.plackett_luce.kernels.packing import meaning
 from inference.posets.graph import cover_edges, inferiors, top_down
 from inference.rankings import Rankings
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import gammaln, softmax
 
-from inference.plackett_luce.closed_mixture import _count_tables
-from inference.plackett_luce.open_mixture import _add_poisson, _draw_used_counts
+from inference.plackett_luce.samplers.closed_mixture import _count_tables
+from inference.plackett_luce.samplers.open_mixture import _add_poisson, _draw_used_counts
 
 DRAWS = 20_000
 

@@ -8,7 +8,7 @@ import pytest
 from inference.errors import InputError
 from inference.plackett_luce import Draws, simulate_mixture, split_rankings
 from inference.plackett_luce.holdout import compare
-from inference.plackett_luce.sampling import Record
+from inference.plackett_luce.samplers.recording import Record
 from inference.rankings import Rankings
 from tests.inference.plackett_luce import oracles
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from inference.plackett_luce.exponentials import fill_exponentials
+from inference.plackett_luce.kernels.exponentials import fill_exponentials
 
 
 def draws(counter, count):

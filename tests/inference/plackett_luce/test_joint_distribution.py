@@ -7,15 +7,15 @@ independent, so each mean difference gives a z-score. A planted bug shows that t
 import numpy as np
 import pytest
 
-from inference.plackett_luce import (
+from inference.plackett_luce.kernels.packing import only_listed, pack, with_own_orders
+from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER
+from inference.plackett_luce.samplers import (
     closed_mixture,
     dirichlet_process,
-    finite_chain,
+    finite,
+    gamma_process,
     open_mixture,
-    process_chain,
 )
-from inference.plackett_luce.table import only_listed, pack, with_own_orders
-from inference.plackett_luce.tally import ONE_CLUSTER
 from tests.inference.plackett_luce import oracles
 from tests.inference.plackett_luce.samples import rankings_of
 
@@ -49,7 +49,7 @@ def statistics(chain):
     values += [(shares == 0).mean(), len(set(labels)), (labels[:, None] == labels).mean()]
     values += [np.log(getattr(chain, name, 1)) for name in ("alpha", "beta", "theta")]
     values.append(getattr(chain, "sigma", 0))
-    if isinstance(chain, finite_chain.FiniteChain):
+    if isinstance(chain, finite.FiniteChain):
         values.append(chain.shares[labels].mean())
     else:
         values.append(np.log(chain.weights.sum(axis=1))[labels].mean())
@@ -88,14 +88,14 @@ def lump_unseen(weights, kept):
     return np.concatenate([weights[..., kept], unseen + 1e-20 * weights.max()], axis=-1)
 
 
-def finite(meaning, clusters, items, people=20):
+def finite_model(meaning, clusters, items, people=20):
     def replicate(rng):
         weights = rng.dirichlet(np.full(items, 0.7), clusters)
         shares = rng.dirichlet(np.ones(clusters))
         labels = rng.choice(clusters, people, p=shares)
         table, labels, _ = observe(rng, weights, labels, meaning, 4)
         labels = labels if clusters > 1 else ONE_CLUSTER
-        return finite_chain.FiniteChain(table, rng, labels, shares, weights, 0.7)
+        return finite.FiniteChain(table, rng, labels, shares, weights, 0.7)
 
     return replicate
 
@@ -111,7 +111,7 @@ def process(learns_sigma):
             atoms = oracles.gamma_process(rng, alpha, 300)
             table, _, kept = observe(rng, atoms[None], labels, "open", 3)
         weights = lump_unseen(atoms[None], kept)
-        return process_chain.ProcessChain(table, rng, weights, sigma, learns_sigma, alpha, (12, 2))
+        return gamma_process.ProcessChain(table, rng, weights, sigma, learns_sigma, alpha, (12, 2))
 
     return replicate
 
@@ -149,9 +149,9 @@ def shared_atoms(people):
 
 
 SAMPLERS = {
-    "one model, top lists": finite("top", 1, 3, people=60),
-    "one model, subsets": finite("subset", 1, 5),
-    "three groups, many items": finite("top", 3, 20),
+    "one model, top lists": finite_model("top", 1, 3, people=60),
+    "one model, subsets": finite_model("subset", 1, 5),
+    "three groups, many items": finite_model("top", 3, 20),
     "gamma process": process(False),
     "generalised gamma process": process(True),
     "closed mixture, top lists": closed("top", 4, 30),
@@ -173,10 +173,12 @@ def no_private_items(wins, damping, base, rates, rng, counts):
     counts += wins > 0
 
 
-def ignoring_counts(draw_tally):
+def ignoring_counts(draw_statistics):
     def draw(table, columns, labels, rng):
-        tally = draw_tally(table, columns, labels, rng)
-        once = draw_tally(table._replace(counts=np.ones_like(table.counts)), columns, labels, rng)
+        tally = draw_statistics(table, columns, labels, rng)
+        once = draw_statistics(
+            table._replace(counts=np.ones_like(table.counts)), columns, labels, rng
+        )
         return once._replace(wins=tally.wins)
 
     return draw
@@ -185,8 +187,8 @@ def ignoring_counts(draw_tally):
 BUGS = [
     ("closed mixture, top lists", closed_mixture, "_count_tables", one_table_for_each_item),
     ("open mixture", open_mixture, "_draw_used_counts", no_private_items),
-    ("one model, top lists", finite_chain, "draw_tally", ignoring_counts(finite_chain.draw_tally)),
-    ("generalised gamma process", process_chain, "tilted_stable", lambda sigma, mass, rng: mass),
+    ("one model, top lists", finite, "draw_statistics", ignoring_counts(finite.draw_statistics)),
+    ("generalised gamma process", gamma_process, "tilted_stable", lambda sigma, mass, rng: mass),
 ]
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from inference.errors import InputError
 from inference.plackett_luce import fit_nonparametric, simulate_prior
-from inference.plackett_luce.tilted_stable import tilted_stable
+from inference.plackett_luce.samplers.tilted_stable import tilted_stable
 from tests.inference.plackett_luce import oracles
 from tests.inference.plackett_luce.samples import rankings_of
 

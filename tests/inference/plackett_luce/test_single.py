@@ -6,9 +6,10 @@ import pytest
 
 from inference.errors import InputError
 from inference.formats import read_rankings
-from inference.plackett_luce import fit_plackett_luce, maximum, simulate_mixture
-from inference.plackett_luce.connectivity import find_runaways
-from inference.plackett_luce.table import pack
+from inference.plackett_luce import fit_plackett_luce, simulate_mixture
+from inference.plackett_luce.kernels.packing import pack
+from inference.plackett_luce.optimisers import newton
+from inference.plackett_luce.optimisers.runaways import find_runaways
 from tests.inference.plackett_luce import oracles
 from tests.inference.plackett_luce.samples import rankings_of
 
@@ -89,7 +90,7 @@ def test_the_posterior_of_much_data_sits_on_the_maximum():
 def test_very_many_items_are_fitted_without_the_matrix(monkeypatch):
     rankings, _ = simulate_mixture(np.linspace(1, 4, 120), 2000, length=6)
     dense = fit_plackett_luce(rankings)
-    monkeypatch.setattr(maximum, "DENSE_ITEMS", 10)
+    monkeypatch.setattr(newton, "DENSE_ITEMS", 10)
     sparse = fit_plackett_luce(rankings)
     assert sparse.covariance is None
     assert sparse.weights == pytest.approx(dense.weights, rel=1e-5)

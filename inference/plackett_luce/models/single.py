@@ -1,0 +1,142 @@
+"""One Plackett-Luce model for everyone: maximum likelihood, and the posterior."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from inference.arrays import Floats
+from inference.checkpoints import Checkpoints
+from inference.compiled import clock
+from inference.plackett_luce.diagnostics import settled
+from inference.plackett_luce.draws import Draws
+from inference.plackett_luce.fits import Fit, Verdict, summarise
+from inference.plackett_luce.kernels.likelihood import log_likelihoods
+from inference.plackett_luce.kernels.packing import Packed, pack_for_fit, with_own_orders
+from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER
+from inference.plackett_luce.optimisers.em import near_mode
+from inference.plackett_luce.optimisers.newton import Maximum, maximise
+from inference.plackett_luce.optimisers.runaways import Runaways, find_runaways
+from inference.plackett_luce.samplers.finite import FiniteChain
+from inference.plackett_luce.samplers.recording import (
+    item_traces,
+    mixtures_of,
+    traces_of,
+)
+from inference.plackett_luce.samplers.running import CHAINS, SWEEPS, Effort, Sampler
+from inference.plackett_luce.stepwise import Stepwise, run_side_by_side
+from inference.progress import Progress, portion, silent
+from inference.rankings import Rankings
+
+UNSETTLED = "The chains have not settled on one answer, so run the fit again with more sweeps."
+_ONE = np.ones(1)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PlackettLuceFit(Fit):
+    """`weights` are the maximum-likelihood shares or, if `runaways` is set, posterior means."""
+
+    log_likelihood: float
+    """At `weights`."""
+    stderr: Floats
+    """Of the log of each share; a posterior standard deviation if there is no maximum."""
+    covariance: Floats | None
+    """Of the log shares at the maximum. With over 3,000 items it is None and `stderr` is rough."""
+    runaways: Runaways | None
+    """The items that keep a finite maximum from existing."""
+    converged: bool
+
+    def stderr_against(self, item: str) -> Floats:
+        """Return the standard error of each log weight, measured from that of one item."""
+        index = self.items.index(item)
+        if self.covariance is not None:
+            variances = self.stderr**2 + self.stderr[index] ** 2 - 2 * self.covariance[index]
+        elif self.posterior:
+            logs = np.log(self.posterior.weights)
+            variances = (logs - logs[:, [index]]).var(axis=0)
+        else:
+            variances = self.stderr**2 + self.stderr[index] ** 2
+        variances[index] = 0
+        return np.asarray(np.sqrt(np.maximum(variances, 0)))
+
+    @property
+    def verdict(self) -> Verdict:
+        if not settled(self.diagnostics):
+            return Verdict(False, UNSETTLED)
+        if self.runaways:
+            return Verdict(
+                False,
+                f"No finite maximum-likelihood fit exists ({self.runaways}), so these are "
+                "Bayesian estimates, which for those items lean on the prior: read the intervals.",
+            )
+        if not self.converged:
+            return Verdict(False, "The search for the maximum did not end: ask for the posterior.")
+        return Verdict(
+            True,
+            "The fit reached its unique maximum, so the shares can be trusted "
+            "as a summary of everyone taken together.",
+        )
+
+
+def fit_plackett_luce(
+    rankings: Rankings,
+    *,
+    posterior: bool = False,
+    sweeps: int = SWEEPS,
+    chains: int = CHAINS,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = silent,
+    checkpoints: Checkpoints | None = None,
+) -> PlackettLuceFit:
+    """Fit one weight for each item, by maximum likelihood.
+
+    With `posterior`, also sample the posterior under a uniform prior on the shares. When no finite
+    maximum exists that is always done, and the weights are its means.
+    """
+    started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
+    packed = pack_for_fit(rankings)
+    runaways = find_runaways(packed)
+    draws, traces = None, {}
+    if posterior or runaways:
+        sampler = Sampler(FiniteChain, packed.table, partial(start_single, packed), 50)
+        _, records = sampler.run(effort, portion(progress, 0, 0.9))
+        draws = Draws.of(packed.items, packed.lists, mixtures_of(records))
+        traces = traces_of(records) | item_traces(draws, chains)
+        progress = portion(progress, 0.9, 1)
+    if runaways and draws:
+        weights, lower, upper = summarise(draws.weights)
+        scores = log_likelihoods(packed.table, _ONE, weights[None])
+        stderr = np.log(draws.weights).std(axis=0)
+        best = Maximum(weights, float(scores @ packed.table.counts), stderr, None, True)
+        predictive = draws
+    else:
+        (best,) = run_side_by_side(
+            [maximise(packed.table, packed.width)], 1, progress, "Maximising"
+        )
+        lower, upper = _wald_interval(best.weights, best.stderr)
+        predictive = Draws.of(packed.items, packed.lists, [(_ONE, best.weights[None])])
+    return PlackettLuceFit(
+        **best._asdict(),
+        predictive=predictive,
+        posterior=draws,
+        traces=traces,
+        lower=lower,
+        upper=upper,
+        runaways=runaways,
+        seconds=clock() - started,
+    )
+
+
+def start_single(packed: Packed, rng: Generator) -> Stepwise[FiniteChain]:
+    """Return a chain that stands near the posterior mode."""
+    weights = yield from near_mode(packed.table, packed.width, rng)
+    return FiniteChain(with_own_orders(packed.table), rng, ONE_CLUSTER, _ONE, weights)
+
+
+def _wald_interval(shares: Floats, stderr: Floats) -> tuple[Floats, Floats]:
+    """Return a 95% interval that is symmetric in the log odds, and so stays inside 0 to 1."""
+    rest = np.maximum(1 - shares, 1e-16)
+    factor = np.exp(np.minimum(1.959964 * stderr / rest, 200))
+    return shares / (shares + rest * factor), shares / (shares + rest / factor)

@@ -1,0 +1,145 @@
+"""A search for a good partition from which to start a mixture's chain.
+
+With many lists a new cluster drawn from the prior never wins any, so a chain cannot find the
+large clusters by itself. This is a heuristic: none of it is kept as a posterior draw.
+"""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.random import Generator
+
+from inference.arrays import Floats, Indices, Ints
+from inference.compiled import kernel
+from inference.plackett_luce.kernels.assignment import without_empty
+from inference.plackett_luce.kernels.leave_one_out import reassign
+from inference.plackett_luce.kernels.packing import Table
+from inference.plackett_luce.kernels.sufficient_statistics import draw_statistics, wins_and_times
+from inference.plackett_luce.kernels.tie_orders import reorder_ties
+from inference.plackett_luce.kernels.vectors import as_columns
+from inference.plackett_luce.stepwise import Stepwise, part
+
+_FIRST_STRENGTH = 50.0
+_FIRST_CLUSTERS = 32
+_SWEEPS_BY_ROUND = (100, 200, 200)
+WARM_UP_SWEEPS = sum(_SWEEPS_BY_ROUND)
+
+
+@dataclass(eq=False)
+class Search:
+    """A partition, with weights that are smoothed towards each item's popularity."""
+
+    table: Table
+    rng: Generator
+    labels: Indices
+    weights: Floats
+    prior: Floats
+    sizes: Ints = field(init=False)
+    wins: Floats = field(init=False)
+    times: Floats = field(init=False)
+
+    @classmethod
+    def start(cls, table: Table, width: int, labels: Indices, rng: Generator) -> "Search":
+        """Fit weights to a partition."""
+        named = np.bincount(table.picks, np.repeat(table.counts, np.diff(table.starts)), width)
+        prior = min(_FIRST_STRENGTH, width) * (named / named.sum() + 1 / width) / 2
+        search = cls(table, rng, labels.copy(), np.tile(prior, (labels.max() + 1, 1)), prior)
+        search.refit()
+        return search
+
+    def refit(self) -> None:
+        """Drop empty clusters, and move the weights to their mean given fresh waits."""
+        sizes = np.bincount(self.labels, minlength=len(self.weights))
+        self.labels, self.sizes, weights = without_empty(self.labels, sizes, self.weights)
+        columns = as_columns(weights)
+        reorder_ties(self.table, columns, self.labels, self.rng)
+        statistics = draw_statistics(self.table, columns, self.labels, self.rng)
+        self.wins, self.times = map(np.ascontiguousarray, wins_and_times(statistics, len(weights)))
+        self.weights = (self.prior + self.wins) / (self.prior.sum() + self.times)
+
+    def sweep(self, count: int) -> Stepwise[None]:
+        """Alternate labels and weights."""
+        for done in range(count):
+            self._reassign(self.rng)
+            self.refit()
+            yield done / count
+
+    def split(self) -> None:
+        """Halve every cluster at random."""
+        self.weights = np.repeat(self.weights, 2, axis=0)
+        self.labels = 2 * self.labels + self.rng.integers(2, size=len(self.labels), dtype=np.int32)
+        self.refit()
+
+    def learn_strength(self) -> None:
+        """Smooth as much as gives the present clusters the most evidence."""
+        strengths = np.geomspace(2, max(_FIRST_STRENGTH, len(self.prior) / 2), 12)
+        priors = np.outer(strengths, self.prior / self.prior.sum())
+        self.prior = max(priors, key=lambda prior: _evidence(self.wins, self.times, prior).sum())
+        self.refit()
+
+    def merge(self) -> Stepwise[bool]:
+        """Merge disjoint pairs that are better as one, best first. Return whether any were."""
+        gains = yield from _pooling_gains(self.sizes, self.wins, self.times, self.prior)
+        # A pair is worth all of its labellings. Without this, clusters that overlap would merge.
+        overlap = self._reassign(None)
+        gains -= overlap + overlap.T
+        into, taken = np.arange(len(gains), dtype=np.int32), set[int]()
+        for place in np.argsort(-gains, axis=None, kind="stable")[: (gains > 0).sum()]:
+            kept, merged = pair = list(divmod(int(place), len(gains)))
+            if taken.isdisjoint(pair):
+                taken.update(pair)
+                into[merged] = kept
+                self.weights[kept] = np.average(self.weights[pair], 0, self.sizes[pair])
+        self.labels = into.take(self.labels)
+        self.refit()
+        return bool(taken)
+
+    def _reassign(self, rng: Generator | None) -> Floats:
+        shapes = self.prior + self.wins
+        return reassign(self.table, self.weights, shapes, self.labels, self.sizes, rng)
+
+
+def warm_up(
+    table: Table, width: int, rng: Generator, rounds: int | None = None
+) -> Stepwise[Search]:
+    """Grow too many clusters and merge those that are alike, several times over."""
+    labels = rng.integers(_FIRST_CLUSTERS, size=table.counts.sum(), dtype=np.int32)
+    search = Search.start(table, width, labels, rng)
+    schedule, done = _SWEEPS_BY_ROUND[:rounds], 0.0
+    for sweeps in schedule:
+        if done:
+            search.split()
+        start, done = done, done + sweeps / sum(schedule)
+        yield from part(search.sweep(sweeps), start, done)
+        search.learn_strength()
+        while (yield from part(search.merge(), done, done)):
+            yield from part(search.sweep(3), done, done)
+    return search
+
+
+def _pooling_gains(sizes: Ints, wins: Floats, times: Floats, prior: Floats) -> Stepwise[Floats]:
+    """Return the log evidence that each pair gains as one cluster, in the upper triangle."""
+    log_gamma = np.vectorize(math.lgamma, otypes=[np.float64])
+    alone = _evidence(wins, times, prior) + log_gamma(sizes)
+    gains = np.zeros((len(sizes), len(sizes)))
+    for last in range(1, len(sizes)):
+        pooled = _evidence(wins[:last] + wins[last], times[:last] + times[last], prior)
+        pooled += log_gamma(sizes[:last] + sizes[last])
+        gains[:last, last] = pooled - alone[:last] - alone[last]
+        yield last / len(sizes)
+    return gains
+
+
+@kernel
+def _evidence(wins: Floats, times: Floats, prior: Floats) -> Floats:
+    """Return the log evidence of each cluster's statistics, with its Gamma weights summed out."""
+    evidence, strength = np.zeros(len(wins)), prior.sum()
+    for item in range(len(prior)):
+        shape = prior[item]
+        unlisted = math.lgamma(shape)
+        for cluster in range(len(wins)):
+            won, rate = wins[cluster, item], strength + times[cluster, item]
+            evidence[cluster] += shape * math.log(strength) - (shape + won) * math.log(rate)
+            evidence[cluster] += math.lgamma(shape + won) - unlisted if won else 0.0
+    return evidence
