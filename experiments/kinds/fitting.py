@@ -1,7 +1,6 @@
 """What the kinds that fit a Plackett-Luce model share: their settings and their stored result."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+import inference
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, P, Result
 from experiments.schemas import Advanced
 from inference.arrays import Floats
@@ -38,13 +38,9 @@ class SamplerParams(BaseParams):
 
 
 class FitKind(Kind[P], Generic[P, F]):
-    """A kind whose parameters are the keywords of a library function that returns a `Fit`."""
+    """A kind whose parameters are the keywords of its `function`, which returns a `Fit`."""
 
     takes_dataset = True
-
-    @abstractmethod
-    def fitter(self, job: Job) -> Callable[..., F]:
-        """Return the library function."""
 
     @abstractmethod
     def describe(self, fit: F) -> tuple[Result, Arrays]:
@@ -58,8 +54,11 @@ class FitKind(Kind[P], Generic[P, F]):
         rankings = job.rankings
         if job.test:
             self._check_test(rankings, job.test)
-        options = params.model_dump() | {"threads": job.threads}
-        fit = self.fitter(job)(rankings, **options, progress=portion(job.progress, 0, 0.98))
+        options = params.model_dump() | {"threads": job.threads, "memory_limit": job.memory_limit}
+        if isinstance(params, SamplerParams):
+            options["checkpoints"] = job.checkpoints
+        fitting = portion(job.progress, 0, 0.98)
+        fit: F = getattr(inference, self.function)(rankings, **options, progress=fitting)
         job.progress(0.98, "Summarising")
         result, arrays = self.describe(fit)
         if job.test:

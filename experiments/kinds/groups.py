@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from experiments.display import Chart, Table
-from experiments.kinds.base import BaseParams, Job, Outcome, Result, Shape
+from experiments.kinds.base import BaseParams, Outcome, Result, Shape
 from experiments.kinds.cluster_display import ClusterView, describe_clusters
 from experiments.kinds.fitting import Arrays, FitKind
 from experiments.schemas import Advanced
-from inference.plackett_luce import GroupsFit, fit_groups
+from inference.plackett_luce import GroupsFit
 from inference.plackett_luce.models.groups import MOST_GROUPS, MOST_RESTARTS, RESTARTS
 
 _view = partial(ClusterView, noun="group", rival="restart")
@@ -47,9 +47,6 @@ class Groups(FitKind[GroupsParams, GroupsFit]):
     }
     sweep = {"clusters": [1, 2, 3, 4, 5, 6]}
     Params = GroupsParams
-
-    def fitter(self, job: Job) -> Callable[..., GroupsFit]:
-        return fit_groups
 
     def describe(self, fit: GroupsFit) -> tuple[Result, Arrays]:
         result, arrays = describe_clusters(fit)

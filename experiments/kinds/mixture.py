@@ -1,17 +1,16 @@
 """The Dirichlet-process mixture as a kind of run."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from experiments.display import Chart, Table
-from experiments.kinds.base import Job, Outcome, Result, Shape
+from experiments.kinds.base import Outcome, Result, Shape
 from experiments.kinds.cluster_display import ClusterView, describe_clusters
 from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, prefixed
 from experiments.schemas import Advanced
-from inference.plackett_luce import MixtureFit, fit_mixture
+from inference.plackett_luce import MixtureFit
 from inference.plackett_luce.fits import SMALL_CLUSTER
 from inference.rankings import Rankings
 
@@ -42,9 +41,6 @@ class Mixture(FitKind[MixtureParams, MixtureFit]):
     }
     sweep = {"seed": [0, 1, 2]}
     Params = MixtureParams
-
-    def fitter(self, job: Job) -> Callable[..., MixtureFit]:
-        return partial(fit_mixture, checkpoints=job.checkpoints)
 
     def allows_new_items(self, rankings: Rankings) -> bool:
         return rankings.lists == "open"

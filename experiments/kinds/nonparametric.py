@@ -1,7 +1,5 @@
 """The nonparametric Plackett-Luce model as a kind of run."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +7,11 @@ from pydantic import Field
 
 from experiments.display import Chart, Column, Table
 from experiments.kinds import fit_display
-from experiments.kinds.base import Job, Outcome, Result, Shape
+from experiments.kinds.base import Outcome, Result, Shape
 from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, by_label
-from inference.plackett_luce import NonparametricFit, fit_nonparametric, simulate_prior
+from inference.plackett_luce import NonparametricFit, simulate_prior
 from inference.plackett_luce.fits import INTERVAL
-from inference.plackett_luce.models.nonparametric import SIGMA_LIMITS
+from inference.plackett_luce.samplers.gamma_process import SIGMA_LIMITS
 from inference.rankings import Rankings
 
 _PARAMETERS = {
@@ -47,9 +45,6 @@ class Nonparametric(FitKind[NonparametricParams, NonparametricFit]):
     measures = {name: title for name, (title, _) in _PARAMETERS.items()}
     sweep = {"sigma": [0, 0.2, 0.4, 0.6]}
     Params = NonparametricParams
-
-    def fitter(self, job: Job) -> Callable[..., NonparametricFit]:
-        return partial(fit_nonparametric, checkpoints=job.checkpoints)
 
     def allows_new_items(self, rankings: Rankings) -> bool:
         return True

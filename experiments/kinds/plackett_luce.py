@@ -1,17 +1,15 @@
 """One Plackett-Luce model as a kind of run."""
 
-from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 
 import numpy as np
 from pydantic import Field
 
 from experiments.display import Chart, Column, Table
 from experiments.kinds import fit_display
-from experiments.kinds.base import Job, Outcome, Result
+from experiments.kinds.base import Outcome, Result
 from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, by_label
-from inference.plackett_luce import PlackettLuceFit, fit_plackett_luce
+from inference.plackett_luce import PlackettLuceFit
 from inference.plackett_luce.fits import summarise
 from inference.plackett_luce.optimisers.runaways import CAUSES
 
@@ -32,9 +30,6 @@ class PlackettLuce(FitKind[PlackettLuceParams, PlackettLuceFit]):
     function = "fit_plackett_luce"
     measures = {"log_likelihood": "Log-likelihood"}
     Params = PlackettLuceParams
-
-    def fitter(self, job: Job) -> Callable[..., PlackettLuceFit]:
-        return partial(fit_plackett_luce, checkpoints=job.checkpoints)
 
     def describe(self, fit: PlackettLuceFit) -> tuple[Result, Arrays]:
         result: Result = {

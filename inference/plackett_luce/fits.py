@@ -39,6 +39,9 @@ class Verdict(NamedTuple):
     sentence: str
 
 
+UNSETTLED = Verdict(
+    False, "The chains have not settled on one answer, so run the fit again with more sweeps."
+)
 TOO_FEW = Verdict(False, "There are too few lists to check for clusters: collect more.")
 TOO_SHORT = Verdict(
     False,

@@ -1,14 +1,16 @@
-"""Drawing lists from a mixture with known weights."""
+"""Drawing lists from a mixture with known weights, or from the nonparametric prior."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inference.arrays import Floats, Ints
+from inference.arrays import Floats, Indices, Ints
 from inference.errors import InputError
+from inference.plackett_luce.samplers.gamma_process import check_sigma
 from inference.plackett_luce.stepwise import generators
-from inference.rankings import Rankings
+from inference.rankings import Lists, Rankings
 
 _CELLS_AT_ONCE = 1 << 20
 
@@ -32,7 +34,7 @@ def simulate_mixture(
     clusters, width = rates.shape
     odds = np.ones(clusters) if shares is None else np.asarray(shares, dtype=np.float64)
     lengths = np.asarray(width if length is None else length, dtype=np.int64)
-    names = tuple(f"Item {k + 1}" for k in range(width)) if items is None else tuple(items)
+    names = _numbered(width) if items is None else tuple(items)
     if not _usable(rates) or not _usable(odds):
         raise InputError("Weights and shares must be finite, not negative, and not all zero.")
     if odds.shape != (clusters,) or len(names) != width:
@@ -49,10 +51,46 @@ def simulate_mixture(
         strengths = logs[labels[first : first + step]]
         order = np.argsort(-strengths - rng.gumbel(size=strengths.shape), axis=1)
         parts.append(order[np.arange(width) < lengths[first : first + step, None]])
-    picks = np.concatenate(parts).astype(np.int32)
-    starts = np.concatenate([[0], np.cumsum(lengths)])
-    tied, counts = np.zeros(len(picks), np.bool_), np.ones(count, np.int64)
-    return Rankings(names, starts, picks, tied, counts, "top"), labels
+    return untied_rankings(names, lengths, np.concatenate(parts), "top"), labels
+
+
+def simulate_prior(
+    alpha: float, sigma: float, count: int, length: int, *, seed: int = 0
+) -> Rankings:
+    """Draw `count` top lists from the prior, exactly. Items are numbered as they first appear."""
+    check_sigma(sigma)
+    if not 0 < alpha < math.inf or count < 1 or length < 1:
+        raise InputError("Alpha, the number of lists and their length must all be above 0.")
+    (rng,) = generators(seed, "prior", 1)
+    # All in logarithms: with a small alpha, each new item is astronomically slower than the last.
+    log_weights, clock_at, lists = np.empty(0), 0.0, []
+    for _ in range(count):
+        known = np.log(rng.standard_exponential(len(log_weights))) - log_weights
+        arrivals = np.cumsum(rng.standard_exponential(length)) / alpha
+        growth = np.log1p(sigma * arrivals * math.exp(-sigma * clock_at)) / (sigma or 1)
+        growth = growth if sigma else arrivals
+        finishes = np.concatenate([known, clock_at + growth + np.log(-np.expm1(-growth))])
+        winners = np.argsort(finishes, kind="stable")[:length]
+        new = int((winners >= len(known)).sum())
+        fresh = np.log(np.maximum(rng.standard_gamma(1 - sigma, new), 1e-300))
+        log_weights = np.append(log_weights, fresh - clock_at - growth[:new])
+        clock_at = float(np.logaddexp(clock_at, finishes[winners[-1]]))
+        lists.append(winners)
+    items = _numbered(len(log_weights))
+    return untied_rankings(items, np.full(count, length), np.concatenate(lists), "open")
+
+
+def untied_rankings(
+    items: tuple[str, ...], lengths: Ints, picks: Ints | Indices, lists: Lists
+) -> Rankings:
+    """Return one person's list for each length."""
+    starts, tied = np.concatenate([[0], np.cumsum(lengths)]), np.zeros(len(picks), np.bool_)
+    counts = np.ones(len(lengths), np.int64)
+    return Rankings(items, starts, picks.astype(np.int32, copy=False), tied, counts, lists)
+
+
+def _numbered(count: int) -> tuple[str, ...]:
+    return tuple(f"Item {k + 1}" for k in range(count))
 
 
 def _usable(values: Floats) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -88,6 +88,7 @@ def compare_models(
     models: Sequence[str] = (),
     seed: int = 0,
     threads: int | None = None,
+    memory_limit: int | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Fit each model to four fifths of the people, and score all on the other fifth.
@@ -99,12 +100,13 @@ def compare_models(
     started, candidates = clock(), candidates_for(rankings, models)
     train, test = split_people(rankings, seed)
     counts, scored, left_out = head_counts(test), {}, {}
+    settings = {"seed": seed, "threads": threads, "memory_limit": memory_limit}
     for number, candidate in enumerate(candidates):
         step = portion(progress, number / len(candidates), (number + 1) / len(candidates))
         try:
             _check_fair(candidate.model, train, test)
             named = _named(step, str(candidate))
-            scored[str(candidate)] = _trial(candidate, train, test, seed, threads, named)
+            scored[str(candidate)] = _trial(candidate, train, test, settings, named)
         except InputError as error:
             left_out[str(candidate)] = str(error)
     if len(scored) < 2:
@@ -190,15 +192,13 @@ def _trial(
     candidate: Candidate,
     train: Rankings,
     test: Rankings,
-    seed: int,
-    threads: int | None,
+    settings: dict[str, Any],
     progress: Progress,
 ) -> _Trial:
     started, scoring = clock(), portion(progress, 0.9, 1)
     options = {"clusters": candidate.clusters} if candidate.clusters else {}
-    fit = FITTERS[candidate.model](
-        train, **options, seed=seed, threads=threads, progress=portion(progress, 0, 0.9)
-    )
+    fit = FITTERS[candidate.model](train, **options, **settings, progress=portion(progress, 0, 0.9))
+    seed, threads = settings["seed"], settings["threads"]
     test = only_listed(test) if meaning(test) == "open" else test
     if isinstance(fit, MallowsModel):
         scores = fit.scores(test, threads=threads, progress=scoring)

@@ -12,6 +12,7 @@ from inference.errors import InputError, TooBigError
 from inference.mallows.model import MallowsModel
 from inference.plackett_luce import Draws, simulate_mixture
 from inference.plackett_luce.kernels.packing import only_listed
+from inference.plackett_luce.simulation import untied_rankings
 from inference.plackett_luce.stepwise import generators
 from inference.progress import Progress, silent
 from inference.questions.models import Fitted, Model, as_model
@@ -63,8 +64,7 @@ def simulate(
         parts.append((lengths, picks, labels))
     lengths, picks, labels = map(np.concatenate, zip(*parts, strict=True))
     kind: Lists = "open" if _is_open(model) else lists
-    starts, tied = np.concatenate([[0], np.cumsum(lengths)]), np.zeros(len(picks), np.bool_)
-    rankings = Rankings(items, starts, picks, tied, np.ones(count, np.int64), kind)
+    rankings = untied_rankings(items, lengths, picks, kind)
     clustered = isinstance(model, MallowsModel) or model.clusters is not None
     return Simulation(only_listed(rankings) if kind == "open" else rankings, labels * clustered)
 

@@ -37,7 +37,6 @@ from inference.plackett_luce.kernels.vectors import (
 
 LOST_DIGITS = 1e-7
 """A mass found by subtraction is summed afresh when it is below this share of the total."""
-SMALLEST_WEIGHT = 1e-100
 
 
 def tie_switch(table: Table) -> bool | None:
@@ -231,6 +230,11 @@ def _classify(
 def log_likelihoods(table: Table, shares: Floats, weights: Floats) -> Floats:
     """Return each row's log probability under a mixture with `weights[cluster, item]`."""
     return classify(table, shares, weights, labelled=False)[0]
+
+
+def log_likelihood(table: Table, shares: Floats, weights: Floats) -> float:
+    """Return the sum of those over all people."""
+    return float((log_likelihoods(table, shares, weights) * table.counts).sum())
 
 
 def classify(

@@ -7,12 +7,10 @@ import numpy as np
 
 from inference.arrays import Flags, Indices, Ints
 from inference.compiled import kernel
-from inference.errors import InputError, TooBigError
+from inference.errors import InputError
 from inference.plackett_luce.kernels.vectors import inlined
 from inference.rankings import Lists, Rankings
-from inference.resources import spare_memory
 
-_BYTES_FOR_A_PICK = 80
 FEW_ITEMS = 16
 """Up to here a top list names what it leaves, since summing is as quick as subtracting."""
 
@@ -112,18 +110,14 @@ def with_own_orders(table: Table) -> Table:
     """Return a sampler's copy, where each person with a tie has a row and an order of their own."""
     if not table.has_tie.any():
         return table
-    needed = _BYTES_FOR_A_PICK * (
-        (table.counts * table.has_tie) @ np.diff(table.starts).astype(float)
-    )
-    if needed > spare_memory():
-        raise TooBigError(
-            f"Sampling an order for each person's ties needs about {needed / 1e9:,.1f} GB of "
-            "memory, which is more than is free. Fit a sample of the lists."
-        )
     rows = np.repeat(np.arange(len(table.counts)), np.where(table.has_tie, table.counts, 1))
+    return select(table, rows, np.where(table.has_tie, 1, table.counts)[rows])
+
+
+def select(table: Table, rows: Ints, counts: Ints) -> Table:
+    """Return a copy of some rows, with other counts."""
     starts, cells = gather(table.starts, rows)
     stops = starts[:-1] + (table.stops - table.starts[:-1])[rows]
-    counts = np.where(table.has_tie, 1, table.counts)[rows]
     return Table(starts, stops, table.picks[cells], table.tied[cells], table.has_tie[rows], counts)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from inference.arrays import Floats, Indices
+from inference.arrays import Floats, Indices, Ints
 from inference.plackett_luce.kernels.exponentials import fill_exponentials
 from inference.plackett_luce.kernels.likelihood import (
     LOST_DIGITS,
@@ -26,6 +26,7 @@ from inference.plackett_luce.kernels.likelihood import (
 )
 from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.tie_chances import tie_log_chance
+from inference.plackett_luce.kernels.tie_orders import reorder_ties
 from inference.plackett_luce.kernels.vectors import (
     LANES,
     Block,
@@ -65,8 +66,7 @@ class Statistics(NamedTuple):
     common: Floats
 
 
-def no_statistics(items: int, clusters: int) -> Statistics:
-    """Return a tally of nothing."""
+def _no_statistics(items: int, clusters: int) -> Statistics:
     return Statistics(zeros(items, clusters), zeros(items, clusters), zeros(1, clusters)[0])
 
 
@@ -228,9 +228,19 @@ ONE_CLUSTER = np.empty(0, np.int32)
 """The labels of a model without clusters."""
 
 
-def draw_statistics(table: Table, columns: Floats, labels: Indices, rng: Generator) -> Statistics:
-    """Draw everyone's waits in their cluster, and tally them. A negative label is left out."""
-    statistics = no_statistics(*columns.shape)
+def draw_statistics(
+    table: Table, weights: Floats, labels: Indices, rng: Generator, skipped: Ints | None = None
+) -> Statistics:
+    """Renew the order in ties, and draw the waits of all but the `skipped` people.
+
+    The waits are those under `weights[cluster, item]` with each row scaled to sum to one.
+    """
+    columns = as_columns(weights)
+    reorder_ties(table, columns, labels, rng)
+    if skipped is not None:
+        labels = labels.copy()
+        labels[skipped] = -1
+    statistics = _no_statistics(*columns.shape)
     _draw(statistics, table, columns, labels, rng, int(rng.integers(2**62)), _scratch(columns, 1))
     return statistics
 
@@ -310,9 +320,9 @@ class Expected(NamedTuple):
 
 
 def expect(table: Table, shares: Floats, weights: Floats) -> Expected:
-    """Share every list among the clusters of `weights[cluster, item]`, and tally its mean waits."""
+    """Share every list among the clusters of `weights[cluster, item]`, and sum its mean waits."""
     columns, clusters = as_columns(weights), len(shares)
-    statistics, sizes = no_statistics(*columns.shape), padded(np.zeros(clusters))
+    statistics, sizes = _no_statistics(*columns.shape), padded(np.zeros(clusters))
     scratch = _scratch(columns, LANES)
     score = _expect(statistics, sizes, table, columns, padded(shares), tie_switch(table), scratch)
     return Expected(score, sizes[:clusters], *wins_and_times(statistics, clusters))

@@ -26,9 +26,9 @@ from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER
 from inference.plackett_luce.optimisers.em import Estimate, climb, first_step, random_start
 from inference.plackett_luce.partitions import adjusted_rand_index, best_overlaps, co_clustering
 from inference.plackett_luce.samplers.finite import FiniteChain
+from inference.plackett_luce.samplers.memory import check_memory
 from inference.plackett_luce.samplers.recording import (
     Record,
-    check_memory,
     mixtures_of,
     sample,
     traces_of,
@@ -135,6 +135,7 @@ def fit_groups(
     restarts: int = RESTARTS,
     seed: int = 0,
     threads: int | None = None,
+    memory_limit: int | None = None,
     progress: Progress = silent,
 ) -> GroupsFit:
     """Fit `clusters` groups, or choose how many.
@@ -149,7 +150,7 @@ def fit_groups(
         raise InputError(f"The number of groups must be from 1 to {most} here, not {clusters}.")
     if not 2 <= restarts <= MOST_RESTARTS:
         raise InputError(f"The number of restarts must be 2 to {MOST_RESTARTS}, not {restarts}.")
-    check_memory(rankings.total, packed.width, CHAINS)
+    check_memory(packed, CHAINS, memory_limit, clustered=True)
     split = try_split(rankings, packed, seed)
     numbers = CANDIDATES if clusters is None else sorted({1, clusters})
     tried = _try_numbers(split, numbers, effort, portion(progress, 0, 0.7)) if split else {}

@@ -27,8 +27,6 @@ from inference.plackett_luce.kernels.assignment import draw_any_labels
 from inference.plackett_luce.kernels.likelihood import classify
 from inference.plackett_luce.kernels.packing import Packed, meaning, pack_for_fit, with_own_orders
 from inference.plackett_luce.models.groups import small_mixture
-from inference.plackett_luce.models.nonparametric import start_process
-from inference.plackett_luce.models.single import start_single
 from inference.plackett_luce.optimisers.split_merge import WARM_UP_SWEEPS, Search, warm_up
 from inference.plackett_luce.partitions import (
     adjusted_rand_index,
@@ -38,10 +36,12 @@ from inference.plackett_luce.partitions import (
 )
 from inference.plackett_luce.samplers.closed_mixture import ClosedChain
 from inference.plackett_luce.samplers.dirichlet_process import MixtureChain
+from inference.plackett_luce.samplers.finite import start_single
+from inference.plackett_luce.samplers.gamma_process import start_process
+from inference.plackett_luce.samplers.memory import check_memory
 from inference.plackett_luce.samplers.open_mixture import OpenChain
 from inference.plackett_luce.samplers.recording import (
     Chain,
-    check_memory,
     mixtures_of,
     sample,
     traces_of,
@@ -65,8 +65,7 @@ class MixtureFit(ClusterFit):
     """The clusters are those of the least-squares partition.
 
     Their weights are averaged while lists move freely among them, so the intervals take only the
-    set of clusters as known. One that ends as nobody's most
-    probable cluster is left out.
+    set of clusters as known. One that ends as nobody's most probable cluster is left out.
     """
 
     partition: Indices
@@ -131,6 +130,7 @@ def fit_mixture(
     hold_out: bool = True,
     seed: int = 0,
     threads: int | None = None,
+    memory_limit: int | None = None,
     progress: Progress = silent,
     checkpoints: Checkpoints | None = None,
 ) -> MixtureFit:
@@ -141,7 +141,7 @@ def fit_mixture(
     """
     started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
     packed = pack_for_fit(rankings, unseen=meaning(rankings) == "open")
-    check_memory(rankings.total, packed.width, chains)
+    check_memory(packed, chains, memory_limit, clustered=True)
     sampler = Sampler(
         _model(packed), packed.table, partial(start_chain, packed), WARM_UP_SWEEPS, True
     )

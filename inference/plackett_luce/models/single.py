@@ -4,32 +4,29 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.random import Generator
 
 from inference.arrays import Floats
 from inference.checkpoints import Checkpoints
 from inference.compiled import clock
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.fits import Fit, Verdict, summarise
-from inference.plackett_luce.kernels.likelihood import log_likelihoods
-from inference.plackett_luce.kernels.packing import Packed, pack_for_fit, with_own_orders
-from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER
-from inference.plackett_luce.optimisers.em import near_mode
+from inference.plackett_luce.fits import UNSETTLED, Fit, Verdict, summarise
+from inference.plackett_luce.kernels.likelihood import log_likelihood
+from inference.plackett_luce.kernels.packing import pack_for_fit
 from inference.plackett_luce.optimisers.newton import Maximum, maximise
 from inference.plackett_luce.optimisers.runaways import Runaways, find_runaways
-from inference.plackett_luce.samplers.finite import FiniteChain
+from inference.plackett_luce.samplers.finite import FiniteChain, start_single
+from inference.plackett_luce.samplers.memory import check_memory
 from inference.plackett_luce.samplers.recording import (
     item_traces,
     mixtures_of,
     traces_of,
 )
 from inference.plackett_luce.samplers.running import CHAINS, SWEEPS, Effort, Sampler
-from inference.plackett_luce.stepwise import Stepwise, run_side_by_side
+from inference.plackett_luce.stepwise import run_side_by_side
 from inference.progress import Progress, portion, silent
 from inference.rankings import Rankings
 
-UNSETTLED = "The chains have not settled on one answer, so run the fit again with more sweeps."
 _ONE = np.ones(1)
 
 
@@ -63,7 +60,7 @@ class PlackettLuceFit(Fit):
     @property
     def verdict(self) -> Verdict:
         if not settled(self.diagnostics):
-            return Verdict(False, UNSETTLED)
+            return UNSETTLED
         if self.runaways:
             return Verdict(
                 False,
@@ -87,6 +84,7 @@ def fit_plackett_luce(
     chains: int = CHAINS,
     seed: int = 0,
     threads: int | None = None,
+    memory_limit: int | None = None,
     progress: Progress = silent,
     checkpoints: Checkpoints | None = None,
 ) -> PlackettLuceFit:
@@ -100,6 +98,7 @@ def fit_plackett_luce(
     runaways = find_runaways(packed)
     draws, traces = None, {}
     if posterior or runaways:
+        check_memory(packed, chains, memory_limit, clustered=False)
         sampler = Sampler(FiniteChain, packed.table, partial(start_single, packed), 50)
         _, records = sampler.run(effort, portion(progress, 0, 0.9))
         draws = Draws.of(packed.items, packed.lists, mixtures_of(records))
@@ -107,9 +106,9 @@ def fit_plackett_luce(
         progress = portion(progress, 0.9, 1)
     if runaways and draws:
         weights, lower, upper = summarise(draws.weights)
-        scores = log_likelihoods(packed.table, _ONE, weights[None])
+        score = log_likelihood(packed.table, _ONE, weights[None])
         stderr = np.log(draws.weights).std(axis=0)
-        best = Maximum(weights, float(scores @ packed.table.counts), stderr, None, True)
+        best = Maximum(weights, score, stderr, None, True)
         predictive = draws
     else:
         (best,) = run_side_by_side(
@@ -127,12 +126,6 @@ def fit_plackett_luce(
         runaways=runaways,
         seconds=clock() - started,
     )
-
-
-def start_single(packed: Packed, rng: Generator) -> Stepwise[FiniteChain]:
-    """Return a chain that stands near the posterior mode."""
-    weights = yield from near_mode(packed.table, packed.width, rng)
-    return FiniteChain(with_own_orders(packed.table), rng, ONE_CLUSTER, _ONE, weights)
 
 
 def _wald_interval(shares: Floats, stderr: Floats) -> tuple[Floats, Floats]:

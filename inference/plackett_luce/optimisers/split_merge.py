@@ -16,8 +16,6 @@ from inference.plackett_luce.kernels.assignment import without_empty
 from inference.plackett_luce.kernels.leave_one_out import reassign
 from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.sufficient_statistics import draw_statistics, wins_and_times
-from inference.plackett_luce.kernels.tie_orders import reorder_ties
-from inference.plackett_luce.kernels.vectors import as_columns
 from inference.plackett_luce.stepwise import Stepwise, part
 
 _FIRST_STRENGTH = 50.0
@@ -52,9 +50,7 @@ class Search:
         """Drop empty clusters, and move the weights to their mean given fresh waits."""
         sizes = np.bincount(self.labels, minlength=len(self.weights))
         self.labels, self.sizes, weights = without_empty(self.labels, sizes, self.weights)
-        columns = as_columns(weights)
-        reorder_ties(self.table, columns, self.labels, self.rng)
-        statistics = draw_statistics(self.table, columns, self.labels, self.rng)
+        statistics = draw_statistics(self.table, weights, self.labels, self.rng)
         self.wins, self.times = map(np.ascontiguousarray, wins_and_times(statistics, len(weights)))
         self.weights = (self.prior + self.wins) / (self.prior.sum() + self.times)
 

@@ -13,7 +13,7 @@ from inference.arrays import Floats
 from inference.plackett_luce.kernels.sufficient_statistics import wins_and_times
 from inference.plackett_luce.kernels.vectors import loop
 from inference.plackett_luce.samplers.dirichlet_process import MixtureChain
-from inference.plackett_luce.samplers.recording import positive, rescaled
+from inference.plackett_luce.samplers.gamma_weights import positive, rescaled
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class ClosedChain(MixtureChain):
 
     def update_weights(self, *, hold_labels: bool = False) -> None:
         rng, (shape, rate) = self.rng, self.priors.beta
-        statistics = self.draw_waits(self.labels)
+        statistics = self.draw_waits()
         wins, times = wins_and_times(statistics, len(self.sizes))
         tables = np.zeros(len(self.base))
         _count_tables(statistics.wins, self.base, rng, tables)

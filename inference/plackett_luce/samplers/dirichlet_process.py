@@ -12,8 +12,6 @@ from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.assignment import draw_labels, draw_slices, without_empty
 from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.sufficient_statistics import Statistics, draw_statistics
-from inference.plackett_luce.kernels.tie_orders import reorder_ties
-from inference.plackett_luce.kernels.vectors import as_columns
 
 
 @dataclass(frozen=True)
@@ -79,11 +77,9 @@ class MixtureChain(ABC):
         """Forget the clusters that nobody is in."""
         self.labels, self.sizes, self.weights = without_empty(self.labels, self.sizes, self.weights)
 
-    def draw_waits(self, tallied: Indices) -> Statistics:
-        """Renew the order in ties, and tally the people whose label in `tallied` is not -1."""
-        columns = as_columns(self.weights)
-        reorder_ties(self.table, columns, self.labels, self.rng)
-        statistics = draw_statistics(self.table, columns, tallied, self.rng)
+    def draw_waits(self, skipped: Ints | None = None) -> Statistics:
+        """Return the statistics of all but the `skipped` people, at the weights' own scale."""
+        statistics = draw_statistics(self.table, self.weights, self.labels, self.rng, skipped)
         totals = self.weights.sum(axis=1)
         statistics.own[:, : len(totals)] /= totals
         statistics.common[: len(totals)] /= totals

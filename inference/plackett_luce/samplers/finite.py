@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.assignment import draw_any_labels
-from inference.plackett_luce.kernels.likelihood import log_likelihoods
-from inference.plackett_luce.kernels.packing import Table, without_ties
-from inference.plackett_luce.kernels.sufficient_statistics import draw_statistics, wins_and_times
-from inference.plackett_luce.kernels.tie_orders import reorder_ties
-from inference.plackett_luce.kernels.vectors import as_columns
-from inference.plackett_luce.samplers.recording import positive
+from inference.plackett_luce.kernels.likelihood import log_likelihood
+from inference.plackett_luce.kernels.packing import Packed, Table, with_own_orders, without_ties
+from inference.plackett_luce.kernels.sufficient_statistics import (
+    ONE_CLUSTER,
+    draw_statistics,
+    wins_and_times,
+)
+from inference.plackett_luce.optimisers.em import near_mode
+from inference.plackett_luce.samplers.gamma_weights import positive
+from inference.plackett_luce.stepwise import Stepwise
 
 
 @dataclass(eq=False)
@@ -32,17 +37,19 @@ class FiniteChain:
         if clusters > 1:
             sizes = draw_any_labels(self.table, self.weights, self.shares, self.labels, rng)
             self.shares = rng.dirichlet(1.0 + sizes)
-        columns = as_columns(self.weights)
-        reorder_ties(self.table, columns, self.labels, rng)
-        wins, times = wins_and_times(
-            draw_statistics(self.table, columns, self.labels, rng), clusters
-        )
+        statistics = draw_statistics(self.table, self.weights, self.labels, rng)
+        wins, times = wins_and_times(statistics, clusters)
         totals = rng.standard_gamma(items * self.shape, (clusters, 1))
         self.weights = positive(rng.standard_gamma(self.shape + wins) / (totals + times))
 
     def measure(self) -> dict[str, float]:
-        scores = log_likelihoods(without_ties(self.table), self.shares, self.weights)
-        return {"log_likelihood": float((scores * self.table.counts).sum())}
+        return {"log_likelihood": log_likelihood(without_ties(self.table), *self.components())}
 
     def components(self) -> Components:
         return self.shares, self.weights
+
+
+def start_single(packed: Packed, rng: Generator) -> Stepwise[FiniteChain]:
+    """Return a chain that stands near the posterior mode."""
+    weights = yield from near_mode(packed.table, packed.width, rng)
+    return FiniteChain(with_own_orders(packed.table), rng, ONE_CLUSTER, np.ones(1), weights)

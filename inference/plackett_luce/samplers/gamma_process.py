@@ -12,19 +12,23 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
+from inference.errors import InputError
 from inference.plackett_luce.draws import Components
-from inference.plackett_luce.kernels.likelihood import log_likelihoods
-from inference.plackett_luce.kernels.packing import Table, without_ties
+from inference.plackett_luce.kernels.likelihood import log_likelihood
+from inference.plackett_luce.kernels.packing import Packed, Table, with_own_orders, without_ties
 from inference.plackett_luce.kernels.sufficient_statistics import (
     ONE_CLUSTER,
     draw_statistics,
     wins_and_times,
 )
-from inference.plackett_luce.kernels.tie_orders import reorder_ties
-from inference.plackett_luce.kernels.vectors import as_columns, loop
-from inference.plackett_luce.samplers.recording import positive
+from inference.plackett_luce.kernels.vectors import loop
+from inference.plackett_luce.optimisers.em import near_mode
+from inference.plackett_luce.samplers.gamma_weights import positive
 from inference.plackett_luce.samplers.tilted_stable import tilted_stable
+from inference.plackett_luce.stepwise import Stepwise
 
+SIGMA_LIMITS = (1e-6, 0.999)
+"""For a sigma that is given."""
 _LARGEST_LOG_TIME = 400.0
 _SIGMA_RANGE = (1e-6, 1 - 1e-4)
 
@@ -43,11 +47,8 @@ class ProcessChain:
 
     def sweep(self) -> None:
         rng, (shape, rate) = self.rng, self.alpha_prior
-        columns = as_columns(self.weights)
-        reorder_ties(self.table, columns, self.labels, rng)
-        (wins,), (times,) = wins_and_times(
-            draw_statistics(self.table, columns, self.labels, rng), 1
-        )
+        statistics = draw_statistics(self.table, self.weights, self.labels, rng)
+        (wins,), (times,) = wins_and_times(statistics, 1)
         wins, times = wins[:-1].copy(), times / self.weights.sum()
 
         def density(shift: float, sigma: float) -> float:
@@ -69,9 +70,8 @@ class ProcessChain:
         self.weights = positive((shapes / (1 + times))[None])
 
     def measure(self) -> dict[str, float]:
-        scores = log_likelihoods(without_ties(self.table), *self.components())
         return {
-            "log_likelihood": float((scores * self.table.counts).sum()),
+            "log_likelihood": log_likelihood(without_ties(self.table), *self.components()),
             "alpha": self.alpha,
             "sigma": self.sigma,
             "unseen_mass": float(self.weights[0, -1] / self.weights.sum()),
@@ -79,6 +79,19 @@ class ProcessChain:
 
     def components(self) -> Components:
         return np.ones(1), self.weights
+
+
+def check_sigma(sigma: float) -> None:
+    if not (sigma == 0 or SIGMA_LIMITS[0] <= sigma <= SIGMA_LIMITS[1]):
+        raise InputError(f"Sigma must be 0, or from 0.000001 to 0.999, not {sigma}.")
+
+
+def start_process(packed: Packed, sigma: float | None, rng: Generator) -> Stepwise[ProcessChain]:
+    """Return a chain that stands near the weights of a finite model."""
+    table = with_own_orders(packed.table)
+    weights = yield from near_mode(without_ties(table), packed.width, rng)
+    first_sigma = rng.uniform(0.1, 0.6) if sigma is None else float(sigma)
+    return ProcessChain(table, rng, weights, first_sigma, sigma is None)
 
 
 @loop

@@ -17,8 +17,8 @@ from inference.compiled import kernel
 from inference.plackett_luce.kernels.sufficient_statistics import wins_and_times
 from inference.plackett_luce.kernels.vectors import inlined, loop
 from inference.plackett_luce.samplers.dirichlet_process import MixtureChain
-from inference.plackett_luce.samplers.recording import rescaled
-from inference.plackett_luce.samplers.zero_weight_move import choose_movers, cross
+from inference.plackett_luce.samplers.gamma_weights import rescaled
+from inference.plackett_luce.samplers.zero_weight_move import choose_movers, offer_moves
 
 _LEAST_UNSEEN = 1e-20
 
@@ -44,11 +44,10 @@ class OpenChain(MixtureChain):
 
     def update_weights(self, *, hold_labels: bool = False) -> None:
         if hold_labels:
-            self._update_parameters(*wins_and_times(self.draw_waits(self.labels), len(self.sizes)))
+            self._update_parameters(*wins_and_times(self.draw_waits(), len(self.sizes)))
             return
-        movers, others = choose_movers(len(self.labels), self.rng), self.labels.copy()
-        others[movers] = -1
-        statistics = cross(self, self.alpha, movers, self.draw_waits(others))
+        movers = choose_movers(len(self.labels), self.rng)
+        statistics = offer_moves(self, self.alpha, movers, self.draw_waits(skipped=movers))
         wins, times = wins_and_times(statistics, len(self.sizes))
         occupied = self.sizes > 0
         self.drop_empty()

@@ -4,19 +4,14 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
-from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
-from inference.errors import TooBigError
 from inference.plackett_luce.draws import Components, Draws
-from inference.plackett_luce.kernels.likelihood import SMALLEST_WEIGHT
 from inference.plackett_luce.stepwise import Stepwise
-from inference.resources import spare_memory
 
 _TRACED = 200
 _LABEL_DRAWS = 100
 _CELLS = 2_000_000
-_BYTES_FOR_A_PERSON = 600
 
 
 class Chain(Protocol):
@@ -51,16 +46,6 @@ class Record:
         held = sum(len(shares) for shares, _ in self.mixtures) * max(mixture[1].shape[1], 32)
         if held > cells and len(self.mixtures) > 1:
             self.mixtures, self.stride = self.mixtures[::2], 2 * self.stride
-
-
-def check_memory(people: int, items: int, chains: int) -> None:
-    """Refuse data for which a label for each person, in each kept draw, would not fit."""
-    needed = people * (_BYTES_FOR_A_PERSON + 60 * chains) + items * 8_000 * chains
-    if needed > spare_memory() or people >= 2**31:
-        raise TooBigError(
-            f"Clustering {people:,} lists over {items:,} items needs about {needed / 1e9:,.1f} GB "
-            "of memory, which is more than is free. Fit a sample of the lists."
-        )
 
 
 def sample(
@@ -113,15 +98,3 @@ def item_traces(draws: Draws, chains: int) -> dict[str, Floats]:
     unrest = halves.var(axis=0) / np.maximum(logs.var(axis=(0, 1)), 1e-300)
     leader, slowest = shares.mean(axis=(0, 1)).argmax(), unrest.argmax()
     return {"leading_share": shares[..., leader], "slowest_share": shares[..., slowest]}
-
-
-def rescaled(weights: Floats, shapes: Floats | float, rng: Generator) -> Floats:
-    """Give each row a fresh Gamma total. Lists say nothing of it, so this speeds up mixing."""
-    totals = np.maximum(rng.standard_gamma(shapes, len(weights)), SMALLEST_WEIGHT)
-    return np.asarray(weights * (totals / weights.sum(axis=1))[:, None])
-
-
-def positive(weights: Floats) -> Floats:
-    """Lift the weights that a small Gamma shape left at or near zero."""
-    floors = SMALLEST_WEIGHT * np.maximum(weights.max(axis=1, keepdims=True), SMALLEST_WEIGHT)
-    return np.asarray(np.maximum(weights, floors))

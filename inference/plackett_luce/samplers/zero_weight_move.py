@@ -65,18 +65,16 @@ def choose_movers(people: int, rng: Generator) -> Ints:
     return np.arange(rng.integers(stride), people, stride)
 
 
-def cross(chain: MixtureChain, alpha: float, movers: Ints, others: Statistics) -> Statistics:
-    """Offer each mover a move. Return the tally of everyone; some clusters may now be empty."""
+def offer_moves(chain: MixtureChain, alpha: float, movers: Ints, others: Statistics) -> Statistics:
+    """Offer each mover a move. Return everyone's statistics; some clusters may now be empty."""
     table = chain.table
     rows = movers
     if len(table.counts) < len(chain.labels):
         rows = np.searchsorted(np.cumsum(table.counts), movers, side="right")
     lengths = table.stops[rows] - table.starts[rows]
     offsets = np.concatenate([[0], np.cumsum(lengths)])
-    waits, efforts = (
-        np.empty((offsets[-1], 1)),
-        np.empty(2 * offsets[-1]),
-    )  # before and after a move
+    waits = np.empty((offsets[-1], 1))
+    efforts = np.empty(2 * offsets[-1])  # before and after a move
     fill_exponentials(int(chain.rng.integers(2**62)), efforts, len(efforts))
     shared = _Shared(chain.base, alpha, chain.theta, chain.base.sum() + alpha)
     sizes = chain.sizes.astype(np.float64)
@@ -122,7 +120,7 @@ def _move_all(
     proposal: _Proposal,
     rng: Generator,
 ) -> int:
-    """Carry on from mover `done`, or first tally them all if it is -1. Stop if columns run out."""
+    """Carry on from mover `done`, or first count them all if it is -1. Stop if columns run out."""
     movers, rows, offsets, all_waits, all_efforts = work
     for turn in range(-len(movers) if done < 0 else done, len(movers)):
         index = turn + len(movers) * (turn < 0)
