@@ -8,7 +8,7 @@ from pydantic import Field
 from experiments.display import Chart, Column, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
 from experiments.kinds.poset_query import Relations
-from experiments.kinds.questioning import about_fit, fitted_model
+from experiments.kinds.questioning import SHARE_CAPTION, SHARE_COLUMN, about_fit, fitted_model
 from experiments.schemas import Picks
 from inference import Poset, ask
 from inference.errors import InputError
@@ -118,7 +118,7 @@ def _chances_table(result: Result) -> Table:
     style, named = _format(result), _named(result)
     columns = {
         Column("Who"): [name for name, _ in named],
-        Column("Share of people", ".1%"): [each.get("share", 1.0) for _, each in named],
+        SHARE_COLUMN: [each.get("share", 1.0) for _, each in named],
         Column("Their favourites"): ["", *result["leaders"]] if result["clusters"] else [""],
         Column("Probability", style, bar=True): [each["probability"] for _, each in named],
     }
@@ -129,7 +129,8 @@ def _chances_table(result: Result) -> Table:
     columns[error] = [each["stderr"] or None for _, each in named]
     filled = {c: cells for c, cells in columns.items() if any(v not in (None, "") for v in cells)}
     rows = list(zip(*filled.values(), strict=True))
-    return Table("chances", "What the model says", list(filled), rows)
+    caption = SHARE_CAPTION.format(noun=result["noun"]) if result["clusters"] else ""
+    return Table("chances", "What the model says", list(filled), rows, caption)
 
 
 def _data_table(data: Result) -> Table:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,12 +93,10 @@ class FitKind(Kind[P], Generic[P, F]):
         flat.score(test)
 
 
-def stored_draws(outcome: Outcome, which: Literal["posterior", "predictive"]) -> Draws | None:
-    """Rebuild a finished fit's posterior draws, if it has any, or what it scores new lists by."""
-    has_estimate = which == "predictive" and "estimate_facts" in outcome.arrays
-    prefix = "estimate_" if has_estimate else "posterior_"
-    names = [name for name in outcome.arrays if name.startswith(prefix)]
-    arrays = {name.removeprefix(prefix): outcome.arrays[name] for name in names}
+def stored_draws(outcome: Outcome, prefix: str) -> Draws | None:
+    """Rebuild the draws that were `prefixed`, if the fit has them."""
+    names = [name for name in outcome.arrays if name.startswith(f"{prefix}_")]
+    arrays = {name.removeprefix(f"{prefix}_"): outcome.arrays[name] for name in names}
     return Draws.from_arrays(arrays) if arrays else None
 
 

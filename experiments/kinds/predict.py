@@ -1,23 +1,26 @@
 """One person's cluster and likely next choices, as a kind of run."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import ConfigDict, Field
 
 from experiments.display import Column, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
-from experiments.kinds.questioning import about_fit, fitted_model
+from experiments.kinds.questioning import SHARE_CAPTION, SHARE_COLUMN, about_fit, fitted_model
 from inference import predict
-from inference.questions.prediction import checked_choices
+from inference.questions.models import ListKind
+from inference.questions.prediction import checked_places
 
 
 class PredictParams(BaseParams):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     choices: list[str] = Field(
-        title="Their list", description="One item on each line, best first.", max_length=10_000
+        title="Their list",
+        description="One item on each line, best first. For a tie, write A = B on one line.",
+        max_length=10_000,
     )
-    lists: Literal["top", "subset"] = Field(
+    lists: ListKind = Field(
         default="top",
         title="What the list is",
         description="top: their favourites, above all other items. subset: some items in order, "
@@ -36,7 +39,7 @@ class Predict(Kind[PredictParams]):
     Params = PredictParams
 
     def check(self, params: PredictParams, job: Job) -> None:
-        checked_choices(params.choices, tuple(job.fit[1].result["items"]))
+        checked_places(params.choices, tuple(job.fit[1].result["items"]))
 
     def compute(self, params: PredictParams, job: Job) -> Outcome:
         model = fitted_model(job)
@@ -63,14 +66,15 @@ class Predict(Kind[PredictParams]):
         caption = "The chance that each is their favourite among the items not in their list."
         tables = [Table("next", "Their next choice", [Column("Item"), chance], rows, caption)]
         if result["clusters"]:
-            columns = [Column(noun.title(), "d"), chance, Column("Share of people", ".1%")]
+            columns = [Column(noun.title(), "d"), chance, SHARE_COLUMN]
             numbers = range(1, len(result["clusters"]) + 1)
             cells = zip(
                 numbers, result["clusters"], result["shares"], result["leaders"], strict=True
             )
             ranked = sorted(cells, key=lambda row: -row[1])
             columns.append(Column("Its favourites"))
-            tables.append(Table("clusters", f"Their {noun}", columns, ranked))
+            caption = SHARE_CAPTION.format(noun=noun)
+            tables.append(Table("clusters", f"Their {noun}", columns, ranked, caption))
         return tables
 
     def context(self, params: PredictParams, outcome: Outcome) -> dict[str, Any]:

@@ -4,30 +4,32 @@ from typing import Any
 
 import numpy as np
 
+from experiments.display import Column
 from experiments.kinds.base import Job, Outcome, Result
 from experiments.kinds.fitting import stored_draws
-from inference import Draws, MallowsModel
+from inference import MallowsModel
 from inference.questions.models import Model, WeightsModel, reported_clusters
+
+SHARE_COLUMN = Column("Estimated share", ".1%", "Of the whole population")
+SHARE_CAPTION = (
+    "An estimated share counts each person partly in every {noun} that they may belong to. "
+    "A size counts them wholly in their most probable one, so the two can differ."
+)
 
 
 def fitted_model(job: Job) -> Model:
     """Rebuild the model of the fit that a job asks about."""
     outcome = job.fit[1]
-    result, clusters = outcome.result, outcome.result.get("clusters")
-    predictive = stored_draws(outcome, "predictive")
+    posterior = stored_draws(outcome, "posterior")
+    predictive = stored_draws(outcome, "estimate") or posterior
     if predictive is None:
         return _mallows(outcome)
-    has_estimate = "estimate_facts" in outcome.arrays
-    posterior = stored_draws(outcome, "posterior") if has_estimate else predictive
-    if not clusters:
+    if not outcome.result.get("clusters"):
         return WeightsModel(predictive, posterior)
-    shares, unseen = (_column(result, name) for name in ("share", "unseen_mass"))
+    shares, unseen = (_column(outcome.result, name) for name in ("share", "unseen_mass"))
     reported = reported_clusters(predictive, shares, outcome.arrays["weights"], unseen)
-    names = [name for name in outcome.arrays if name.startswith("clusters_")]
-    own = {name.removeprefix("clusters_"): outcome.arrays[name] for name in names}
-    return WeightsModel(
-        predictive, posterior, reported, Draws.from_arrays(own) if own else posterior
-    )
+    cluster_draws = stored_draws(outcome, "clusters") or posterior
+    return WeightsModel(predictive, posterior, reported, cluster_draws)
 
 
 def _mallows(outcome: Outcome) -> MallowsModel:

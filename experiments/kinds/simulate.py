@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
@@ -11,6 +11,7 @@ from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Product, Resu
 from experiments.kinds.fit_display import LazyRows
 from experiments.kinds.questioning import about_fit, fitted_model
 from inference import Rankings, simulate
+from inference.questions.models import ListKind
 from inference.questions.simulation import MOST_PICKS, checked_length
 
 
@@ -22,7 +23,7 @@ class SimulateParams(BaseParams):
         title="Items in each list",
         description="By default every item, or ten from an open-ended set.",
     )
-    lists: Literal["top", "subset"] = Field(
+    lists: ListKind = Field(
         default="top",
         title="What a shorter list is",
         description="top: the person's favourites. subset: items chosen at random, in their order.",

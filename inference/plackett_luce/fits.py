@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from textwrap import fill
 from typing import NamedTuple
 
 import numpy as np
@@ -99,8 +100,13 @@ class Fit(ABC):
         return [Share(self.items[item], *(float(row[item]) for row in rows)) for item in order]
 
     def __repr__(self) -> str:
-        leaders = ", ".join(f"{item} {share:.1%}" for item, share, _, _ in self.top(3))
-        return f"<{type(self).__name__} of {len(self.items):,} items, led by {leaders}>"
+        heading = f"<{type(self).__name__} of {len(self.items):,} items"
+        return "\n".join([heading, *self._findings(), fill(self.verdict.sentence, 88)]) + ">"
+
+    def _findings(self) -> list[str]:
+        row = "{1:7.2%}  {2:7.2%} to {3:7.2%}  {0}"
+        rows = [row.format(*share) for share in self.top(len(self.items))]
+        return [f"{'Share':>7}  {'95% interval':>18}  Item", *abridged(rows)]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -112,7 +118,8 @@ class ClusterFit(Fit):
     certainty: Floats
     """The probability of that cluster, for each person."""
     shares: Floats
-    """Each cluster's share of the population. Where clusters overlap it differs from the size."""
+    """Each cluster's estimated share of the population. Unlike `sizes`, it counts a list partly
+    in every cluster that it may belong to."""
     stability: Floats
     """Each cluster's best Jaccard overlap with a cluster of another chain or restart."""
     agreement: float
@@ -143,14 +150,18 @@ class ClusterFit(Fit):
         logs = np.log(shares, out=np.zeros_like(shares), where=shares > 0)
         return np.asarray(-(shares * logs).sum(axis=1) / np.log(self.predictive.weights.shape[1]))
 
-    def __repr__(self) -> str:
-        lines = [
-            f"<{type(self).__name__}: {len(self.shares)} clusters of {len(self.items):,} items"
+    def _findings(self) -> list[str]:
+        rows = [
+            f"{cluster:7}{size:10,}  {', '.join(share.item for share in self.top(3, cluster))}"
+            for cluster, size in enumerate(self.sizes)
         ]
-        for cluster, size in enumerate(self.sizes[:10]):
-            leaders = ", ".join(share.item for share in self.top(3, cluster))
-            lines.append(f"{cluster:4}{size:9,}  {leaders}")
-        return "\n".join(lines) + ">"
+        return [f"Cluster{'Lists':>10}  Leading items", *abridged(rows)]
+
+
+def abridged(lines: list[str], most: int = 10) -> list[str]:
+    """Return the first lines of a printed table, and one that counts the others."""
+    more = len(lines) - most
+    return lines if more <= 1 else [*lines[:most], f"... and {more:,} more"]
 
 
 def summarise(draws: Floats) -> tuple[Floats, Floats, Floats]:

@@ -13,7 +13,7 @@ from inference.errors import InputError
 from inference.mallows.model import MallowsModel
 from inference.mallows.work import Work
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.fits import interval_around
+from inference.plackett_luce.fits import abridged, interval_around
 from inference.plackett_luce.stepwise import generators
 from inference.posets import Poset, format_log, poset_probability
 from inference.posets.problem import PosetLike, number_covers
@@ -38,7 +38,7 @@ class Chance:
     interval: tuple[float, float] | None = None
     """The 95% posterior interval of the probability, where the fit has draws."""
     share: float = 1.0
-    """The part of the population that it is about."""
+    """The estimated part of the population that it is about."""
 
     @property
     def probability(self) -> float:
@@ -62,6 +62,16 @@ class Answer(NamedTuple):
     unranked: float
     """In an open mixture, the chance of a person who ranks neither item of some relation."""
     seconds: float
+
+    def __repr__(self) -> str:
+        lines = [f"<Answer: {self.overall.text}"]
+        lines += abridged(
+            [f"Cluster {k} ({each.share:.1%}): {each.text}" for k, each in enumerate(self.clusters)]
+        )
+        if self.data:
+            text = "Of the {3}, {0:,} agree, {1:,} disagree and {2:,} are undecided"
+            lines.append(text.format(*self.data))
+        return "\n".join(lines) + ">"
 
 
 def ask(

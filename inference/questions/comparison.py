@@ -81,6 +81,17 @@ class Comparison(NamedTuple):
     """What those two count: "lists" or "judges"."""
     seconds: float
 
+    def __repr__(self) -> str:
+        best, *others = self.standings
+        lines = [f"<Comparison on {self.held_out:,} held-out {self.unit}"]
+        lines.append(f"{best.model:14}{best.score:10.4f}  best")
+        for each in others:
+            verdict = "clearly worse" if each.clearly_worse else "about as good"
+            gap = f"{each.difference:.4f}, standard error {each.stderr:.4f}"
+            lines.append(f"{each.model:14}{each.score:10.4f}  {verdict} ({gap})")
+        lines += [f"{name} is left out. {reason}" for name, reason in self.left_out.items()]
+        return "\n".join(lines) + ">"
+
 
 def compare_models(
     rankings: Rankings,

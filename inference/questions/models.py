@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class WeightsModel:
 
 Model = MallowsModel | WeightsModel
 Fitted = Model | Fit | Draws
+ListKind = Literal["top", "subset"]
+"""Whether a list holds a person's favourites, or only some items in order."""
 
 
 def as_model(fit: Fitted) -> Model:
@@ -70,3 +73,8 @@ def numbers_of(labels: Iterable[object], items: tuple[str, ...]) -> Ints:
                 f'The fit has no item "{label:.80}". {hint} {names}{"?" if near else "."}'
             )
     return np.array([numbers[label] for label in wanted], np.int64)
+
+
+def check_list_kind(lists: str) -> None:
+    if lists not in ("top", "subset"):
+        raise InputError(f'`lists` must be "top" or "subset", not {lists!r}.')

@@ -1,7 +1,7 @@
 """Drawing a new dataset from a fitted model."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -15,7 +15,7 @@ from inference.plackett_luce.kernels.packing import only_listed
 from inference.plackett_luce.simulation import untied_rankings
 from inference.plackett_luce.stepwise import generators
 from inference.progress import Progress, silent
-from inference.questions.models import Fitted, Model, as_model
+from inference.questions.models import Fitted, ListKind, Model, as_model, check_list_kind
 from inference.rankings import Lists, Rankings
 
 MOST_PICKS = 20_000_000
@@ -32,13 +32,21 @@ class Simulation(NamedTuple):
     clusters: Ints
     """The cluster that each list came from."""
 
+    def __repr__(self) -> str:
+        rankings = self.rankings
+        lines = [f"<Simulation of {rankings.total:,} lists over {len(rankings.items):,} items"]
+        for row in range(min(3, rankings.total)):
+            shown = " > ".join(place[0] for place in rankings.row(row, 5))
+            lines.append(shown + " > ..." * int(rankings.lengths[row] > 5))
+        return "\n".join(lines + ["..."] * (rankings.total > 3)) + ">"
+
 
 def simulate(
     fit: Fitted,
     count: int = 1000,
     *,
     length: int | None = None,
-    lists: Literal["top", "subset"] = "top",
+    lists: ListKind = "top",
     seed: int = 0,
     progress: Progress = silent,
 ) -> Simulation:
@@ -76,14 +84,12 @@ def _is_open(model: Model) -> bool:
 def checked_length(model: Model, count: int, length: int | None, lists: str) -> int:
     """Return the length of the lists, or refuse the request."""
     size, is_open = len(model.items), _is_open(model)
-    if lists not in ("top", "subset"):
-        raise InputError(f'`lists` must be "top" or "subset", not {lists!r}.')
+    check_list_kind(lists)
     if is_open and lists == "subset":
         raise InputError("A model of an open-ended set gives lists of favourites, not subsets.")
     length = (OPEN_LENGTH if is_open else size) if length is None else length
-    most = size + _NEW_ITEMS * is_open
-    if count < 1 or not 1 + (lists == "subset") <= length <= most:
-        fewest = 1 + (lists == "subset")
+    fewest, most = 1 + (lists == "subset"), size + _NEW_ITEMS * is_open
+    if count < 1 or not fewest <= length <= most:
         raise InputError(f"Ask for at least one list, with a length from {fewest} to {most:,}.")
     if count * length > MOST_PICKS or count * most > _MOST_CELLS:
         limit = int(min(MOST_PICKS / length, _MOST_CELLS / most))

@@ -227,6 +227,19 @@ def _classify(
             certainty[row] = work[best[row]] / total
 
 
+@loop
+def _by_cluster(table: Table, row: int, weights: Floats, ties: bool | None, logs: Floats) -> None:
+    for cluster in range(len(logs)):
+        logs[cluster] = log_chance(table, row, weights, cluster, ties)
+
+
+def cluster_log_likelihoods(table: Table, row: int, weights: Floats) -> Floats:
+    """Return one row's log probability under each row of `weights[cluster, item]`."""
+    logs = np.empty(len(weights))
+    _by_cluster(table, row, as_columns(weights), tie_switch(table), logs)
+    return logs
+
+
 def log_likelihoods(table: Table, shares: Floats, weights: Floats) -> Floats:
     """Return each row's log probability under a mixture with `weights[cluster, item]`."""
     return classify(table, shares, weights, labelled=False)[0]

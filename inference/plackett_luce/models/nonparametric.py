@@ -46,6 +46,10 @@ class NonparametricFit(Fit):
             "as a summary of everyone taken together.",
         )
 
+    def _findings(self) -> list[str]:
+        process = f"alpha {self.alpha:.3g}, sigma {self.sigma:.2g}"
+        return [*super()._findings(), f"Chance of a new item: {self.unseen_mass:.2g} ({process})"]
+
 
 def fit_nonparametric(
     rankings: Rankings,

@@ -122,7 +122,7 @@ def test_descriptions_and_assignments_reach_the_downloads(signed_in, finished):
 
 def test_a_stored_fit_scores_lists_as_it_did_when_fresh(finished):
     outcome = read_outcome(finished("groups", clusters=3))
-    scores = stored_draws(outcome, "predictive").score(RANKINGS)
+    scores = stored_draws(outcome, "estimate").score(RANKINGS)
     assert scores.sum() == pytest.approx(outcome.result["log_likelihood"])
     assert len(stored_draws(outcome, "posterior")) > 100
 

@@ -110,8 +110,7 @@ def test_no_groups_are_found_among_people_who_are_alike(model):
 def test_one_list_is_enough_to_finish(model):
     fit = EVERY_MODEL[model](rankings_of([[[1], [0]]], 3))
     assert np.isfinite([fit.weights, fit.lower, fit.upper]).all()
-    assert fit.verdict.sentence
-    assert type(fit).__name__ in repr(fit)
+    assert fit.verdict.sentence in " ".join(repr(fit).split())
 
 
 @pytest.mark.parametrize("model", ["closed", "groups"])
@@ -157,6 +156,12 @@ def test_unusable_settings_are_refused(fit, options):
 def test_more_people_than_memory_are_refused_at_once(model):
     with pytest.raises(TooBigError):
         FITS[model](rankings_of([[[0], [1]], [[1], [0]]], 2, counts=[10**12, 5]))
+
+
+@pytest.mark.parametrize("model", EVERY_MODEL)
+def test_the_memory_that_was_granted_is_the_limit(model):
+    with pytest.raises(TooBigError, match="1 MB is allowed"):
+        EVERY_MODEL[model](rankings_of([[[0, 1], [2]]], 4, counts=[10**5]), memory_limit=10**6)
 
 
 def test_more_ties_than_memory_are_refused_by_a_sampler():
