@@ -1,10 +1,11 @@
-"""A search for a good partition from which to start a mixture's chain.
+"""A search for the clusters, which grows too many and merges those that are alike.
 
-With many lists a new cluster drawn from the prior never wins any, so a chain cannot find the
-large clusters by itself. This is a heuristic: none of it is kept as a posterior draw.
+With many lists a chain never opens a large cluster by itself, and EM from a random start seldom
+finds more than a few. So both start from here. It is a heuristic, and yields no posterior draw.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,15 +13,17 @@ from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
 from inference.compiled import kernel
+from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.assignment import without_empty
 from inference.plackett_luce.kernels.leave_one_out import reassign
-from inference.plackett_luce.kernels.packing import Table
+from inference.plackett_luce.kernels.packing import Table, select, with_own_orders
 from inference.plackett_luce.kernels.sufficient_statistics import draw_statistics, wins_and_times
 from inference.plackett_luce.stepwise import Stepwise, part
 
 _FIRST_STRENGTH = 50.0
 _FIRST_CLUSTERS = 32
 _SWEEPS_BY_ROUND = (100, 200, 200)
+_ENOUGH_LISTS, _LISTS_FOR_AN_ITEM = 5000, 100
 WARM_UP_SWEEPS = sum(_SWEEPS_BY_ROUND)
 
 
@@ -74,15 +77,20 @@ class Search:
         self.prior = max(priors, key=lambda prior: _evidence(self.wins, self.times, prior).sum())
         self.refit()
 
-    def merge(self) -> Stepwise[bool]:
-        """Merge disjoint pairs that are better as one, best first. Return whether any were."""
+    def merge(self, forced: int = 0) -> Stepwise[bool]:
+        """Merge disjoint pairs, best first, and return whether any were.
+
+        These are all that are better as one or, if a number is `forced`, that many.
+        """
         gains = yield from _pooling_gains(self.sizes, self.wins, self.times, self.prior)
         # A pair is worth all of its labellings. Without this, clusters that overlap would merge.
-        overlap = self._reassign(None)
-        gains -= overlap + overlap.T
-        into, taken = np.arange(len(gains), dtype=np.int32), set[int]()
-        for place in np.argsort(-gains, axis=None, kind="stable")[: (gains > 0).sum()]:
-            kept, merged = pair = list(divmod(int(place), len(gains)))
+        overlap, pairs = self._reassign(None), np.triu_indices(len(gains), 1)
+        gains = (gains - overlap - overlap.T)[pairs]
+        into, taken = np.arange(len(overlap), dtype=np.int32), set[int]()
+        for place in np.argsort(-gains, kind="stable"):
+            if len(taken) == 2 * forced if forced else gains[place] <= 0:
+                break
+            kept, merged = pair = [int(side[place]) for side in pairs]
             if taken.isdisjoint(pair):
                 taken.update(pair)
                 into[merged] = kept
@@ -90,6 +98,19 @@ class Search:
         self.labels = into.take(self.labels)
         self.refit()
         return bool(taken)
+
+    def resize(self, numbers: Sequence[int]) -> Stepwise[dict[int, Components]]:
+        """Return a mixture with each number of clusters, by merging down or copying the largest."""
+        mixtures = {}
+        for number in sorted(numbers, reverse=True):
+            while (count := len(self.sizes)) > number:
+                yield from part(self.merge(min(count - number, 1 + count // 8)), 0, 0)
+                yield from part(self.sweep(3), 0, 0)
+            copied = np.resize(np.argsort(-self.sizes, kind="stable"), number)
+            weights = self.weights[copied]
+            weights[count:] *= self.rng.standard_gamma(8.0, weights[count:].shape)
+            mixtures[number] = (self.sizes / np.bincount(copied))[copied], weights
+        return mixtures
 
     def _reassign(self, rng: Generator | None) -> Floats:
         shapes = self.prior + self.wins
@@ -112,6 +133,15 @@ def warm_up(
         while (yield from part(search.merge(), done, done)):
             yield from part(search.sweep(3), done, done)
     return search
+
+
+def search_sample(table: Table, width: int, rng: Generator) -> Stepwise[Search]:
+    """Search as many of the lists as it takes to see the large clusters."""
+    enough, people = max(_ENOUGH_LISTS, _LISTS_FOR_AN_ITEM * width), table.counts.sum()
+    if people > enough:
+        counts = rng.binomial(table.counts, enough / people)
+        table = select(table, np.flatnonzero(counts), counts[counts > 0])
+    return warm_up(with_own_orders(table), width, rng)
 
 
 def _pooling_gains(sizes: Ints, wins: Floats, times: Floats, prior: Floats) -> Stepwise[Floats]:

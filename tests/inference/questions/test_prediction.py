@@ -5,7 +5,6 @@ from inference import Draws, InputError, predict
 from tests.inference.mallows import oracle
 from tests.inference.questions import models
 
-
 UNTIED = [[], [4], [2, 0, 3], [5, 4, 3, 2, 1], [5, 4, 3, 2, 1, 0]]
 TIED = [[[4, 1]], [2, [5, 0, 3], 1], [[0, 1], [4, 2]], [3, [0, 1, 2, 4, 5]]]
 
