@@ -8,7 +8,7 @@ import numpy as np
 from experiments.display import Chart, Column, Table
 from experiments.kinds.base import Outcome, Result
 from experiments.kinds.fit_display import CHARTED_ITEMS, LazyRows, labelled_axis
-from inference.mallows.formulas import factorials
+from inference.mallows.closed_forms import factorials
 
 _OPEN_CLUSTERS = 6
 _PLACES = ("chance", "best", "worst", "margin")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats, Ints
-from inference.mallows.evidence import Component, Evidence
 from inference.mallows.kemeny import consensus
+from inference.mallows.likelihood import Component, Likelihood
 from inference.mallows.moves import best_moves, settle
 
 LEAST_THETA = math.log(1e-9)
@@ -51,42 +51,42 @@ class _State(NamedTuple):
     total: float
 
     @classmethod
-    def of(cls, evidence: Evidence, components: list[Component], shares: Floats) -> "_State":
+    def of(cls, likelihood: Likelihood, components: list[Component], shares: Floats) -> "_State":
         chances, logs = memberships(np.array([each.measure[0] for each in components]), shares)
-        return cls(components, shares, chances, float((logs * evidence.people.counts).sum()))
+        return cls(components, shares, chances, float((logs * likelihood.people.counts).sum()))
 
 
 def climb(
-    evidence: Evidence, components: list[Component], shares: Floats, effort: Effort
+    likelihood: Likelihood, components: list[Component], shares: Floats, effort: Effort
 ) -> Summit:
     """Go up until neither a new phi nor a move of one item gains anything."""
-    counts, moved = evidence.people.counts, True
-    state = _State.of(evidence, components, shares)
+    counts, moved = likelihood.people.counts, True
+    state = _State.of(likelihood, components, shares)
     for round_ in range(effort.rounds):
         weights, previous = state.chances * counts, state.total
         tuned = [
-            _tuned(evidence, *each, effort.tolerance)
+            _tuned(likelihood, *each, effort.tolerance)
             for each in zip(state.components, weights, strict=True)
         ]
-        state = unmoved = _State.of(evidence, tuned, weights.sum(axis=1) / counts.sum())
+        state = unmoved = _State.of(likelihood, tuned, weights.sum(axis=1) / counts.sum())
         level = state.total - previous < effort.tolerance
         if moved or level or round_ % _ROUNDS_BETWEEN_SEARCHES == 0:
             for cluster in range(len(tuned)):
-                state = _moved(evidence, state, cluster, level, effort.prove)
+                state = _moved(likelihood, state, cluster, level, effort.prove)
         moved = state is not unmoved
         if level and not moved:
             return Summit(state.components, state.shares, state.total, True)
-        evidence.work.tick()
+        likelihood.work.tick()
     return Summit(state.components, state.shares, state.total)
 
 
-def _moved(evidence: Evidence, state: _State, cluster: int, level: bool, prove: bool) -> _State:
+def _moved(likelihood: Likelihood, state: _State, cluster: int, level: bool, prove: bool) -> _State:
     """Return the state with a better reference for one cluster, or itself."""
     old, components = state.components[cluster], state.components.copy()
-    for order in _proposals(evidence, old, state.chances[cluster], level, prove):
+    for order in _proposals(likelihood, old, state.chances[cluster], level, prove):
         if not np.array_equal(order, old.order):
-            components[cluster] = evidence.component(order, old.theta)
-            trial = _State.of(evidence, components, state.shares)
+            components[cluster] = likelihood.component(order, old.theta)
+            trial = _State.of(likelihood, components, state.shares)
             if trial.total > state.total:
                 return trial
     return state
@@ -99,7 +99,7 @@ def _totals(component: Component, weights: Floats) -> list[float]:
 
 
 def _tuned(
-    evidence: Evidence, component: Component, weights: Floats, tolerance: float
+    likelihood: Likelihood, component: Component, weights: Floats, tolerance: float
 ) -> Component:
     """Take one step of Newton's method in theta, shortened until it gains."""
     value, slope, bend = _totals(component, weights)
@@ -108,7 +108,7 @@ def _tuned(
     for _ in range(_HALVINGS):
         if slope * step < 0.1 * tolerance:
             break
-        trial = evidence.component(component.order, component.theta + step)
+        trial = likelihood.component(component.order, component.theta + step)
         if _totals(trial, weights)[0] > value:
             return trial
         step /= 3
@@ -116,17 +116,17 @@ def _tuned(
 
 
 def _proposals(
-    evidence: Evidence, component: Component, chances: Floats, level: bool, prove: bool
+    likelihood: Likelihood, component: Component, chances: Floats, level: bool, prove: bool
 ) -> Iterator[Ints]:
     """Yield references that may be better, the cheapest to find first."""
     order, theta, _ = component
-    if evidence.closed:
-        weights = chances * evidence.people.counts
-        yield settle(evidence.terrain(theta, weights), order, evidence.work)
-        if level and prove and evidence.only_layers:
-            yield consensus(evidence.wins(weights), order, evidence.work)[0]
+    if likelihood.closed:
+        weights = chances * likelihood.people.counts
+        yield settle(likelihood.terrain(theta, weights), order, likelihood.work)
+        if level and prove and likelihood.only_layers:
+            yield consensus(likelihood.wins(weights), order, likelihood.work)[0]
     # EM alone soon stalls in a mixture, for a cluster's members are those who suit its reference.
-    if not evidence.closed or (level and evidence.layers and chances.min() < 1):
-        gains = evidence.gains(component, chances)
+    if not likelihood.closed or (level and likelihood.layers and chances.min() < 1):
+        gains = likelihood.gains(component, chances)
         yield best_moves(gains, order)  # moves that gain apart nearly always gain together
         yield best_moves(gains, order, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.mallows.ascent import Summit, memberships
-from inference.mallows.evidence import Evidence
+from inference.mallows.likelihood import Likelihood
 
 _Z = 1.959964
 _TINY_PHI = 1e-6
@@ -57,26 +57,26 @@ def phi_intervals(summit: Summit, counts: Ints, robust: bool) -> Floats:
     return np.asarray(ends)
 
 
-def beats_chance(evidence: Evidence, summit: Summit, firm: Firmness) -> bool:
+def beats_chance(likelihood: Likelihood, summit: Summit, firm: Firmness) -> bool:
     """Tell whether the fit gains more over no agreement at all than choosing its references costs.
 
     Some reference always fits random answers a little. This is a rough Bayes factor.
     """
-    counts, size = evidence.people.counts, evidence.people.size
-    logs = [evidence.logs(order, theta)[0] for order, theta, _ in summit.components]
+    counts, size = likelihood.people.counts, likelihood.people.size
+    logs = [likelihood.logs(order, theta)[0] for order, theta, _ in summit.components]
     fitted = memberships(np.array(logs), summit.shares)[1]
-    gain = (fitted - evidence.logs(np.arange(size), 0.0)[0]) @ counts
+    gain = (fitted - likelihood.logs(np.arange(size), 0.0)[0]) @ counts
     costs = np.log(np.maximum(size * firm.chance, 1)).sum(axis=1)
     return bool(gain > np.minimum(costs, math.lgamma(size + 1)).sum() + 1)
 
 
-def firmness(evidence: Evidence, summit: Summit, chances: Floats) -> Firmness:
+def firmness(likelihood: Likelihood, summit: Summit, chances: Floats) -> Firmness:
     rows = []
     for component, members in zip(summit.components, chances, strict=True):
-        gains = evidence.gains(component, members)
+        gains = likelihood.gains(component, members)
         weights = np.exp(gains - gains.max(axis=1, keepdims=True))
         weights /= weights.sum(axis=1, keepdims=True)
-        evidence.work.tick()
+        likelihood.work.tick()
         up_to, places = np.cumsum(weights, axis=1), np.arange(len(gains))
         best = np.minimum((up_to < 0.025).sum(axis=1), places)
         worst = np.maximum((up_to < 0.975).sum(axis=1), places)

@@ -10,7 +10,7 @@ from inference.compiled import clock
 from inference.errors import InputError
 from inference.mallows.ascent import MOST_THETA, memberships
 from inference.mallows.certainty import Firmness, beats_chance, firmness, phi_intervals
-from inference.mallows.evidence import Evidence, check_size
+from inference.mallows.likelihood import Likelihood, check_size
 from inference.mallows.model import MallowsModel
 from inference.mallows.people import People, has_judges, head_counts, people_of
 from inference.mallows.search import Found, Reach, search
@@ -122,10 +122,10 @@ def fit_mallows(
     with Work(threads, progress, memory_limit) as work:
         work.enter(0, "Sorting the preferences")
         people = people_to_fit(rankings, clusters, work)
-        evidence = Evidence.of(people, work, seed)
-        found = search(evidence, clusters, starts, thorough, rng)
+        likelihood = Likelihood.of(people, work, seed)
+        found = search(likelihood, clusters, starts, thorough, rng)
         work.enter(0.9, "Summing the likelihood")
-        return _describe(rankings, evidence, _by_share(found), started)
+        return _describe(rankings, likelihood, _by_share(found), started)
 
 
 def closed_set(rankings: Rankings) -> Rankings:
@@ -164,8 +164,10 @@ def _by_share(found: Found) -> Found:
     )
 
 
-def _describe(rankings: Rankings, evidence: Evidence, found: Found, started: float) -> MallowsFit:
-    summit, people = found.summit, evidence.people
+def _describe(
+    rankings: Rankings, likelihood: Likelihood, found: Found, started: float
+) -> MallowsFit:
+    summit, people = found.summit, likelihood.people
     thetas = np.array([each.theta for each in summit.components])
     model = MallowsModel(
         items=rankings.items,
@@ -174,13 +176,13 @@ def _describe(rankings: Rankings, evidence: Evidence, found: Found, started: flo
         phis=np.where(thetas < 1.5 * MOST_THETA, np.exp(thetas), 1.0),
         orders=np.array([each.order for each in summit.components]),
     )
-    if evidence.solved or model.phis.max() == 1:
-        chances, (logs, errors) = model.weigh(evidence)
+    if likelihood.solvers or model.phis.max() == 1:
+        chances, (logs, errors) = model.weigh(likelihood)
     else:
         measured = np.array([each.measure[0] for each in summit.components])
         chances, logs = memberships(measured, summit.shares)
         errors = np.zeros(len(logs))
-    quick = evidence.as_pairs(keep_lattices=True)
+    quick = likelihood.as_pairs(keep_lattices=True)
     firm = firmness(quick, summit, chances)
     persons = np.repeat(people.owners, head_counts(rankings))
     return MallowsFit(

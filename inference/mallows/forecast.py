@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from inference.mallows.closed_forms import settling_cost
 from inference.mallows.fit import check_fit, closed_set
-from inference.mallows.formulas import settling_cost
 from inference.mallows.lattices import NANOSECONDS_FOR_AN_EDGE, lattice_of
 from inference.mallows.people import Family, has_judges, people_of, rows_of
 from inference.mallows.search import PATIENCE, SOLVER_ROUNDS, count_starts
-from inference.mallows.solved import Solved
+from inference.mallows.solver_calls import SolverCalls
 from inference.rankings import Rankings
 
 _SAMPLE = 6
@@ -50,7 +50,7 @@ def mallows_forecast(
     if not wide:
         return MallowsForecast(seconds, False)
     places = np.random.default_rng(0).permutation(size)
-    once, a_round = Solved(wide, size, 0).forecast(places, _TYPICAL_THETA)
+    once, a_round = SolverCalls(wide, size, 0).forecast(places, _TYPICAL_THETA)
     search = SOLVER_ROUNDS * a_round * scale * clusters
     by_pairs = search > PATIENCE and not thorough
     return MallowsForecast(seconds + once * scale * clusters + search * (not by_pairs), by_pairs)

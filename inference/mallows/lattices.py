@@ -12,12 +12,13 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
-from inference.mallows.downsets import Lattice, list_downsets
-from inference.mallows.formulas import factorials, mixed_gain
+from inference.mallows.closed_forms import factorials, mixed_gain
 from inference.mallows.people import Family
-from inference.mallows.work import Work, spans
-from inference.posets.arithmetic import at, inlined
+from inference.mallows.work import Work
 from inference.posets.bits import ones
+from inference.posets.budget import spans
+from inference.posets.downsets import Lattice, list_downsets
+from inference.posets.kernels import at, helper, inlined
 
 MOST_ITEMS = 63
 MOST_EDGES = 4e6
@@ -133,7 +134,7 @@ def _fill_masks(places: Ints, ahead: Ints, earlier: Ints) -> None:
         earlier[item] = ahead[places[item]]
 
 
-@kernel(_nrt=False, fastmath={"contract"})
+@helper(_nrt=False, fastmath={"contract"})
 def _sum_up(lattice: Lattice, earlier: Ints, powers: Floats, least: Ints, sums: Floats) -> None:
     """Find each node's fewest inversions to come, and the sums of e^k phi^e over its endings.
 
@@ -212,7 +213,7 @@ def _add_gains(
                 gains[p, q] += counts[poset] * mixed_gain(log, chances[poset]) * (p != q)
 
 
-@kernel(_nrt=False, fastmath={"contract"})
+@helper(_nrt=False, fastmath={"contract"})
 def _flow_down(
     lattice: Lattice,
     ahead: Ints,

@@ -9,7 +9,7 @@ import numpy as np
 from inference.arrays import Floats, Ints
 from inference.errors import InputError
 from inference.mallows.ascent import memberships
-from inference.mallows.evidence import Evidence
+from inference.mallows.likelihood import Likelihood
 from inference.mallows.people import head_counts, people_of
 from inference.mallows.work import Work
 from inference.plackett_luce.draws import name_some
@@ -58,13 +58,13 @@ class MallowsModel:
         with Work(threads, progress) as work:
             work.enter(0, "Scoring held-out lists")
             people = people_of(matched(rankings, self.items, self.lists), work.tick)
-            logs, errors = self.weigh(Evidence.of(people, work))[1]
+            logs, errors = self.weigh(Likelihood.of(people, work))[1]
         return Scores(logs[people.owners], errors[people.owners])
 
-    def weigh(self, evidence: Evidence) -> tuple[Floats, Scores]:
+    def weigh(self, likelihood: Likelihood) -> tuple[Floats, Scores]:
         """Return the chances by [cluster, owner], and the owners' scores."""
         thetas = map(math.log, self.phis.tolist())
-        logs, errors = np.stack(list(map(evidence.logs, self.orders, thetas)), axis=1)
+        logs, errors = np.stack(list(map(likelihood.logs, self.orders, thetas)), axis=1)
         chances, totals = memberships(logs, self.shares)
         return chances, Scores(totals, np.sqrt(((chances * errors) ** 2).sum(axis=0)))
 

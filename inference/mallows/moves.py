@@ -7,7 +7,7 @@ import numpy as np
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
 from inference.mallows.work import Work
-from inference.posets.arithmetic import at, inlined
+from inference.posets.kernels import at, helper, inlined
 
 LEAST_GAIN = 1e-9
 _STEPS_IN_A_TASK = 5e7
@@ -93,7 +93,7 @@ def _shifted(terrain: Terrain, places: Ints, item: int, step: int, other: int) -
     return total
 
 
-@kernel(_nrt=False)
+@helper(_nrt=False)
 def _fill_row(
     terrain: Terrain, order: Ints, places: Ints, item: int, reach: int, row: Floats
 ) -> None:

@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from inference.arrays import Floats, Ints
 from inference.mallows.ascent import Effort, Summit, climb
-from inference.mallows.evidence import Evidence
 from inference.mallows.kemeny import consensus
+from inference.mallows.likelihood import Likelihood
 from inference.mallows.moves import LEAST_GAIN, places_of, settle
 
 Reach = Literal["proven", "moves", "swaps", "pairs"]
@@ -29,8 +29,6 @@ _NEAR_MISS = 0.2
 
 class Found(NamedTuple):
     summit: Summit
-    evidence: Evidence
-    """What was climbed: the true likelihood, unless `reach` is "pairs"."""
     reach: Reach
     starts: int
     agreeing: int
@@ -44,14 +42,14 @@ def count_starts(cost: float, clusters: int, closed: bool) -> int:
 
 
 def search(
-    evidence: Evidence, clusters: int, starts: int | None, thorough: bool, rng: Generator
+    likelihood: Likelihood, clusters: int, starts: int | None, thorough: bool, rng: Generator
 ) -> Found:
-    rough = evidence.as_pairs()
-    wins = rough.wins(evidence.people.counts.astype(np.float64))
+    rough = likelihood.as_pairs()
+    wins = rough.wins(likelihood.people.counts.astype(np.float64))
     ratings = _ratings(wins, rough)
-    if clusters == 1 and evidence.only_layers and (found := _proven(evidence, wins, ratings)):
+    if clusters == 1 and likelihood.only_layers and (found := _proven(likelihood, wins, ratings)):
         return found
-    quick = evidence.as_pairs(keep_lattices=True)
+    quick = likelihood.as_pairs(keep_lattices=True)
     count = starts or count_starts(quick.cost, clusters, quick.closed)
     orders = [_start(rough, ratings, clusters, number, rng) for number in range(count)]
     points = [_Point(each, [_FIRST_THETA] * clusters) for each in orders]
@@ -61,13 +59,13 @@ def search(
         scouts = points + [_Point(each, [_FIRST_THETA] * clusters) for each in extra]
         leaders = _distinct(_climbs(rough, scouts, 0.02, 0.1))[: (count + 1) // 2]
         points = [*map(_point_of, leaders), *points][:count]
-    summits = _climbs(quick, points, 0.1, 0.3 if evidence.solved else 0.85)
+    summits = _climbs(quick, points, 0.1, 0.3 if likelihood.solvers else 0.85)
     best = _finish(quick, summits)
     if clusters == 1 and not quick.only_layers:
         best = _nudged(quick, best, count // 2)
     agreeing = sum(_alike(summit, best) for summit in summits)
-    found = Found(best, quick, "moves", count, max(agreeing, 1))
-    return _with_solvers(evidence, found, thorough) if evidence.solved else found
+    found = Found(best, "moves", count, max(agreeing, 1))
+    return _with_solvers(likelihood, found, thorough) if likelihood.solvers else found
 
 
 class _Point(NamedTuple):
@@ -81,46 +79,48 @@ def _point_of(summit: Summit) -> _Point:
     return _Point(list(orders), list(thetas), summit.shares)
 
 
-def _climb_from(evidence: Evidence, point: _Point, effort: Effort) -> Summit:
-    components = list(map(evidence.component, point.orders, point.thetas))
+def _climb_from(likelihood: Likelihood, point: _Point, effort: Effort) -> Summit:
+    components = list(map(likelihood.component, point.orders, point.thetas))
     equal = np.full(len(components), 1 / len(components))
-    return climb(evidence, components, equal if point.shares is None else point.shares, effort)
+    return climb(likelihood, components, equal if point.shares is None else point.shares, effort)
 
 
-def _climbs(evidence: Evidence, points: list[_Point], first: float, last: float) -> list[Summit]:
+def _climbs(
+    likelihood: Likelihood, points: list[_Point], first: float, last: float
+) -> list[Summit]:
     """Climb most of the way from each point, and return the summits from the highest."""
     several = len(points[0].orders) > 1
-    effort = Effort(60, 1e-3 + 1e-5 * evidence.people.counts.sum() * several)
+    effort = Effort(60, 1e-3 + 1e-5 * likelihood.people.counts.sum() * several)
     summits = []
     for number, point in enumerate(points):
         done = first + (last - first) * number / len(points)
-        evidence.work.enter(done, f"Searching from start {number + 1} of {len(points)}")
-        summit = _climb_from(evidence, point, effort)
+        likelihood.work.enter(done, f"Searching from start {number + 1} of {len(points)}")
+        summit = _climb_from(likelihood, point, effort)
         light = [each._replace(measure=np.zeros(0)) for each in summit.components]
         summits.append(summit._replace(components=light))
     return sorted(summits, key=lambda summit: -summit.log_likelihood)
 
 
-def _finish(evidence: Evidence, summits: list[Summit]) -> Summit:
+def _finish(likelihood: Likelihood, summits: list[Summit]) -> Summit:
     several = len(summits[0].components) > 1
-    effort = Effort(2000, 1e-8 + several * (1e-6 + 1e-9 * evidence.people.counts.sum()), True)
+    effort = Effort(2000, 1e-8 + several * (1e-6 + 1e-9 * likelihood.people.counts.sum()), True)
     near = [each for each in summits if several or _alike(each, summits[0], 0.01)]
     finalists = map(_point_of, _distinct(near)[:_FINALISTS])
-    ends = [_climb_from(evidence, point, effort) for point in finalists]
+    ends = [_climb_from(likelihood, point, effort) for point in finalists]
     return max(ends, key=lambda summit: summit.log_likelihood)
 
 
-def _nudged(evidence: Evidence, best: Summit, tries: int) -> Summit:
+def _nudged(likelihood: Likelihood, best: Summit, tries: int) -> Summit:
     """Climb on from the moves that lose very little, for they may gain once phi follows them."""
     order, theta, _ = component = best.components[0]
-    gains = evidence.gains(component, np.ones(len(evidence.people.counts)))
+    gains = likelihood.gains(component, np.ones(len(likelihood.people.counts)))
     gains[np.eye(len(order), dtype=np.bool_) | np.eye(len(order), k=-1, dtype=np.bool_)] = -np.inf
     moves = np.argwhere((gains > -_NEAR_MISS) & (np.abs(gains) > LEAST_GAIN))
     for source, target in moves[np.argsort(-gains[tuple(moves.T)], kind="stable")[:tries]]:
         moved = np.insert(np.delete(order, source), target, order[source])
-        summit = _climb_from(evidence, _Point([moved], [theta]), Effort(200, 1e-8))
+        summit = _climb_from(likelihood, _Point([moved], [theta]), Effort(200, 1e-8))
         if summit.log_likelihood > best.log_likelihood + 1e-6:
-            return _nudged(evidence, summit, tries // 2)
+            return _nudged(likelihood, summit, tries // 2)
     return best
 
 
@@ -140,41 +140,41 @@ def _distinct(summits: list[Summit]) -> list[Summit]:
     return list(firsts.values())
 
 
-def _proven(evidence: Evidence, wins: Floats, ratings: Floats) -> Found | None:
-    evidence.work.enter(0.05, "Finding the consensus")
-    terrain = evidence.terrain(-1.0, evidence.people.counts.astype(np.float64))
-    order = settle(terrain, np.argsort(-ratings, kind="stable"), evidence.work)
-    order, proven = consensus(wins, order, evidence.work)
+def _proven(likelihood: Likelihood, wins: Floats, ratings: Floats) -> Found | None:
+    likelihood.work.enter(0.05, "Finding the consensus")
+    terrain = likelihood.terrain(-1.0, likelihood.people.counts.astype(np.float64))
+    order = settle(terrain, np.argsort(-ratings, kind="stable"), likelihood.work)
+    order, proven = consensus(wins, order, likelihood.work)
     if not proven:
         return None
-    summit = _climb_from(evidence, _Point([order], [_FIRST_THETA]), Effort(200, 1e-9))
-    return Found(summit, evidence, "proven", 1, 1)
+    summit = _climb_from(likelihood, _Point([order], [_FIRST_THETA]), Effort(200, 1e-9))
+    return Found(summit, "proven", 1, 1)
 
 
-def _with_solvers(evidence: Evidence, found: Found, thorough: bool) -> Found:
-    assert evidence.solved
+def _with_solvers(likelihood: Likelihood, found: Found, thorough: bool) -> Found:
+    assert likelihood.solvers
     order, theta, _ = found.summit.components[0]
-    a_round = evidence.solved.forecast(places_of(order), theta)[1] * len(found.summit.shares)
+    a_round = likelihood.solvers.forecast(places_of(order), theta)[1] * len(found.summit.shares)
     if SOLVER_ROUNDS * a_round > PATIENCE and not thorough:
         return found._replace(reach="pairs")
-    evidence.work.enter(0.4, "Trying swaps with the poset solvers")
+    likelihood.work.enter(0.4, "Trying swaps with the poset solvers")
     effort = Effort(12 * SOLVER_ROUNDS, 1e-4 if len(found.summit.shares) == 1 else 1e-2)
-    summit = _climb_from(evidence, _point_of(found.summit), effort)
-    return found._replace(summit=summit, evidence=evidence, reach="swaps")
+    summit = _climb_from(likelihood, _point_of(found.summit), effort)
+    return found._replace(summit=summit, reach="swaps")
 
 
-def _ratings(wins: Floats, evidence: Evidence) -> Floats:
+def _ratings(wins: Floats, likelihood: Likelihood) -> Floats:
     """Rate the items by least squares, so that a win over a strong rival counts for more."""
     games, margins = wins + wins.T, wins.sum(axis=1) - wins.sum(axis=0)
     ratings, played = np.zeros(len(wins)), games.sum(axis=1) + 1
-    for _ in range(1 if evidence.only_layers else 60):
+    for _ in range(1 if likelihood.only_layers else 60):
         ratings += 0.8 * ((margins + np.einsum("ij,j->i", games, ratings)) / played - ratings)
-        evidence.work.tick()
+        likelihood.work.tick()
     return ratings / (ratings.std() or 1)
 
 
 def _start(
-    rough: Evidence, ratings: Floats, clusters: int, number: int, rng: Generator
+    rough: Likelihood, ratings: Floats, clusters: int, number: int, rng: Generator
 ) -> list[Ints]:
     """One reference starts at the ratings, blurred. Each of several starts at one person's view."""
     if clusters == 1:

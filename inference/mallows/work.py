@@ -2,12 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 from typing import Self, TypeVar
 
-import numpy as np
-
-from inference.arrays import Ints
 from inference.progress import Progress, silent
 from inference.resources import Pool, spare_memory
 
@@ -50,10 +46,3 @@ class Work:
 
     def __exit__(self, *error: object) -> None:
         self.pool.__exit__(*error)
-
-
-def spans(costs: Ints, each: float) -> list[tuple[int, int]]:
-    """Cut a sequence into runs that cost about `each`."""
-    batch = (np.cumsum(costs) - costs) // each
-    bounds = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(costs)]
-    return list(pairwise(bounds)) if len(costs) else []

@@ -1,15 +1,19 @@
-"""Posets, and their probability under repeated insertion models."""
+"""Posets, and their probability under repeated insertion models.
+
+Start at `probability`. It checks a `problem`, cuts it into knots by the `reductions`, and has the
+`planner` choose one of the methods in `exact/` for each, or else turns to `estimate/`.
+"""
 
 from inference.posets.answer import PosetProbability, explain, format_log
 from inference.posets.budget import DEFAULT_TIME_LIMIT, TimeLimitError
-from inference.posets.evidence import (
+from inference.posets.conditional import conditional_probability
+from inference.posets.forecast import Forecast, PosetProfile, poset_forecast, poset_profile
+from inference.posets.marginals import (
     MAX_SAMPLES,
     Marginals,
     check_marginals,
-    conditional_probability,
     poset_marginals,
 )
-from inference.posets.outlook import Forecast, PosetProfile, poset_forecast, poset_profile
 from inference.posets.planner import METHODS, MethodName
 from inference.posets.poset import MAX_ITEMS, Poset
 from inference.posets.probability import poset_probability

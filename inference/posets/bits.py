@@ -7,8 +7,7 @@ from numba.cpython.unsafe.numbers import leading_zeros
 from numba.extending import intrinsic
 
 from inference.arrays import Indices, Ints
-from inference.compiled import kernel
-from inference.posets.arithmetic import at, inlined
+from inference.posets.kernels import at, inlined
 
 _MIX = -7046029254386353131  # 2^64 over the golden ratio
 
@@ -83,10 +82,28 @@ def intern(keys: Ints, row: int, table: Indices, slots: int, first: int) -> int:
     return row
 
 
-@kernel
-def full_set(size: int) -> Ints:
-    """Return the words of the set of all `size` items."""
-    words = np.zeros((size + 63) // 64, np.int64)
-    for item in range(size):
-        words[item >> 6] |= 1 << (item & 63)
-    return words
+@inlined
+def members(keys: Ints, node: int, items: Ints) -> int:
+    """List a set in `items`, and return its size."""
+    count = 0
+    for word in range(keys.shape[1]):
+        bits = keys[at(node), word]
+        while bits:
+            items[at(count)] = 64 * word + lowest(bits)
+            count += 1
+            bits &= bits - 1
+    return count
+
+
+@inlined
+def slots_for(rows: int) -> int:
+    """Return the size of a table for `intern` that this many rows leave over half empty."""
+    slots = 256
+    while slots <= 2 * rows:
+        slots *= 2
+    return slots
+
+
+def as_row(bits: int, size: int) -> Ints:
+    """Return the words of a set of some of `size` items, given as the bits of one number."""
+    return np.frombuffer(bytearray(bits.to_bytes((size + 63) // 64 * 8, "little")), np.int64)

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
-import numpy.ma  # noqa: F401  (Numba would import it during the first answer, on its clock)
+import numpy as np
+import numpy.ma
 
+from inference.arrays import Ints
 from inference.compiled import clock
 from inference.errors import InputError, TooBigError
 from inference.progress import Progress
@@ -114,3 +117,10 @@ class Meter:
             room = (budget.seconds_left + _GRACE * budget.time_limit) * (1.5 - min(share, 0.5))
             if spent * (1 - share) / share > room:
                 raise budget.out_of_time("This poset")
+
+
+def spans(costs: Ints, each: float) -> list[tuple[int, int]]:
+    """Cut a sequence into runs that cost about `each`, as tasks for the pool."""
+    batch = (np.cumsum(costs) - costs) // each
+    bounds = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(costs)]
+    return list(pairwise(bounds)) if len(costs) else []

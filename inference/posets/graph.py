@@ -81,7 +81,7 @@ def cover_edges(size: int, edges: Ints) -> tuple[Ints, bool]:
 
 
 @kernel
-def spans(size: int, edges: Ints) -> tuple[Ints, Ints]:
+def neighbour_ranges(size: int, edges: Ints) -> tuple[Ints, Ints]:
     """Return for each item the first and the last among itself and its neighbours."""
     first, last = np.zeros(size, np.int64), np.zeros(size, np.int64)
     for item in range(size):
@@ -99,7 +99,7 @@ def width_of_covers(size: int, covers: Ints) -> int:
 
     An inserted item is directly related to one still to come exactly when a cover joins it to one.
     """
-    last = spans(size, covers)[1]
+    last = neighbour_ranges(size, covers)[1]
     released = np.zeros(size, np.int64)
     tracked = width = 0
     for item in range(size):

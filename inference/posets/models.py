@@ -9,7 +9,7 @@ import numpy as np
 from inference.arrays import Floats
 from inference.compiled import kernel
 from inference.errors import InputError
-from inference.posets.arithmetic import flag
+from inference.posets.kernels import flag
 
 Phi = float | Sequence[float] | Floats
 Insertion = Sequence[Sequence[float]] | Sequence[Floats]
@@ -108,14 +108,10 @@ def fill_chances(row: Floats, model: Model, placed: int, logs: bool) -> None:
             row[slot] /= total
 
 
-@kernel
 def log_factorials(size: int, phi: float) -> Floats:
     """Return log [n]! for n up to `size`, where [n] = 1 + phi + ... + phi^(n - 1)."""
     logs = np.zeros(size + 1)
-    number = 0.0
-    for n in range(1, size + 1):
-        number = 1 + phi * number
-        logs[n] = logs[n - 1] + np.log(number)
+    logs[1:] = np.log((phi ** np.arange(size)).cumsum()).cumsum()
     return logs
 
 

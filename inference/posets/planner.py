@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple, get_args
 from inference.compiled import clock
 from inference.errors import InputError
 from inference.posets.budget import Budget
+from inference.posets.exact.method import PLANNING, Method
+from inference.posets.exact.polytree import Polytree
+from inference.posets.exact.rimdp import Rimdp
+from inference.posets.exact.sweep import PickSweep, PlainSweep
 from inference.posets.models import Model
-from inference.posets.polytree import Polytree
 from inference.posets.problem import Problem
 from inference.posets.reductions import Knot, Reduced, reduce
-from inference.posets.rimdp import Rimdp
-from inference.posets.search import PLANNING, Method
-from inference.posets.sweep import PickSweep, PlainSweep
 
 MethodName = Literal["auto", "exact", "series-parallel", "polytree", "rimdp", "sweep", "estimate"]
 METHODS: tuple[MethodName, ...] = get_args(MethodName)

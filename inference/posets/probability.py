@@ -7,10 +7,10 @@ import numpy as np
 
 from inference.compiled import clock
 from inference.errors import InputError
-from inference.posets.answer import PosetProbability, digits_for, format_log, interval
+from inference.posets.answer import PosetProbability
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget, TimeLimitError
-from inference.posets.counting import count_knot, count_poset
-from inference.posets.estimator import Estimator
+from inference.posets.estimate.estimator import Estimator
+from inference.posets.linear_extensions import count_knot, written
 from inference.posets.models import Insertion, Model, Phi
 from inference.posets.planner import METHODS, MethodName, Plan, plan, simplify
 from inference.posets.problem import PosetLike, Problem, Reference, make_problem
@@ -82,7 +82,8 @@ def solve(problem: Problem, method: str, budget: Budget, seed: int) -> PosetProb
             break
         budget.check(index / len(reduced.knots), "Solving the parts")
     log, stderr = min(log, 0.0), math.sqrt(variance)
-    extensions = _extensions(problem.size, log, stderr, reduced, parts) if model.uniform else ()
+    counts = [part.extensions for part in parts]
+    extensions = written(problem.size, log, stderr, reduced, counts) if model.uniform else ()
     return PosetProbability(
         None if log == -math.inf else log,
         stderr == 0,
@@ -164,21 +165,3 @@ def _solve_exactly(
     log = chosen.solve(budget)
     extensions = count_knot(knot, log, chosen, budget) if model.uniform else None
     return _Part(log, 0.0, chosen.name, extensions)
-
-
-def _extensions(
-    size: int, log: float, stderr: float, reduced: Reduced, parts: list[_Part]
-) -> tuple[str, tuple[str, str] | None]:
-    rankings = math.lgamma(size + 1)
-    if stderr:
-        digits = digits_for(stderr)
-        low, high = (_rounded(rankings + end, digits) for end in interval(log, stderr))
-        return _rounded(rankings + log, digits), (low, high)
-    counts = [part.extensions for part in parts if part.extensions]
-    count = count_poset(size, log, reduced, counts) if len(counts) == len(parts) else None
-    return str(count) if count else _rounded(rankings + log, 10 if size < 1000 else 7), None
-
-
-def _rounded(log: float, digits: int) -> str:
-    """Always in scientific form, so that bare digits mean an exact count."""
-    return f"{math.exp(log):.{digits - 1}e}" if log < 600 else format_log(log, digits)

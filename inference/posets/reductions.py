@@ -5,6 +5,7 @@ pieces), or, under Mallows, into layers of which each lies wholly above the next
 series-parallel poset leaves no knot.
 """
 
+import math
 from collections import Counter
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from inference.arrays import Ints
 from inference.compiled import kernel
 from inference.posets.budget import Budget
 from inference.posets.graph import inferiors, top_down
+from inference.posets.kernels import helper
 from inference.posets.models import Model, log_factorials
 
 _VISITS_BETWEEN_CHECKS = 2_000_000
@@ -39,7 +41,10 @@ class Reduced(NamedTuple):
     inversions: int
 
     def log_factor(self, phi: float) -> float:
-        return _log_factor(self.powers, self.inversions, phi) if phi else 0.0
+        if not (phi and (self.inversions or self.powers.any())):
+            return 0.0
+        factorials = log_factorials(len(self.powers) - 1, phi)
+        return self.inversions * math.log(phi) + float((self.powers * factorials).sum())
 
 
 class _Parts(NamedTuple):
@@ -150,7 +155,7 @@ def _record_knot(item: int, size: int, inner: Ints, tally: Ints, knots: Ints, ed
     tally[1] += 1
 
 
-@kernel
+@helper
 def _inner_edges(parts: _Parts, order: Ints, first: int, end: int) -> Ints:
     """Return the edges inside a part, with its items numbered from 0 by `order`."""
     count = 0
@@ -167,7 +172,7 @@ def _inner_edges(parts: _Parts, order: Ints, first: int, end: int) -> Ints:
     return inner[:count]
 
 
-@kernel
+@helper
 def _side_by_side(parts: _Parts, first: int, end: int, inner: Ints, uniform: bool) -> int:
     """Group the items into connected pieces, or else into runs that no relation leaves."""
     last = np.zeros(end - first, np.int64)
@@ -191,7 +196,7 @@ def _side_by_side(parts: _Parts, first: int, end: int, inner: Ints, uniform: boo
     return groups
 
 
-@kernel
+@helper
 def _layers(parts: _Parts, first: int, end: int) -> int:
     """Group the items into layers, from the top.
 
@@ -228,7 +233,7 @@ def _layers(parts: _Parts, first: int, end: int) -> int:
     return group + 1
 
 
-@kernel
+@helper
 def _inversions(parts: _Parts, first: int, end: int, groups: int) -> int:
     """Count the pairs whose earlier item is in the lower layer, with a Fenwick tree."""
     seen = np.zeros(groups + 1, np.int64)
@@ -246,7 +251,7 @@ def _inversions(parts: _Parts, first: int, end: int, groups: int) -> int:
     return total
 
 
-@kernel
+@helper
 def _regroup(parts: _Parts, first: int, end: int, groups: int) -> Ints:
     """Make each group a part, keeping both orders, and return the bounds of their ranges."""
     members = np.zeros((end - first, 2), np.int64)
@@ -264,12 +269,3 @@ def _regroup(parts: _Parts, first: int, end: int, groups: int) -> Ints:
     for group in range(groups + 1):
         bounds[group] += first
     return bounds
-
-
-@kernel
-def _log_factor(powers: Ints, inversions: int, phi: float) -> float:
-    logs = log_factorials(len(powers) - 1, phi)
-    total: float = inversions * np.log(phi)
-    for size in range(len(powers)):
-        total += powers[size] * logs[size]
-    return total

@@ -4,10 +4,11 @@ import random
 import numpy as np
 import pytest
 
-from inference.posets import TimeLimitError, estimator, format_log, poset_probability
+from inference.posets import TimeLimitError, format_log, poset_probability
+from inference.posets.estimate import estimator
+from inference.posets.estimate.sparse_sweep import SparseSweep
 from inference.posets.models import Model
 from inference.posets.reductions import Knot
-from inference.posets.sparse import SparseSweep
 from tests.inference.posets import oracle
 from tests.inference.posets.cases import random_edges
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given
 
 from inference.errors import InputError, TooBigError
-from inference.posets import conditional_probability, evidence, poset_marginals
+from inference.posets import conditional_probability, marginals, poset_marginals
 from tests.inference.posets import oracle
 from tests.inference.posets.cases import close, random_edges, random_model, rngs
 
@@ -48,8 +48,8 @@ def test_estimated_marginals_lie_near_the_exact_ones(monkeypatch, seed):
     edges = [(17, 2), (9, 2), (9, 14), (5, 0), (20, 11), (11, 7), (3, 19), (21, 6)]
     edges = [(21 - b, 21 - a) for a, b in edges] if seed % 2 else edges
     exact = poset_marginals(edges, 22, phi=0.8)
-    monkeypatch.setattr(evidence, "_WIDEST_EXACT", 10)
-    monkeypatch.setattr("inference.posets.estimator._WIDEST", 500)
+    monkeypatch.setattr(marginals, "_WIDEST_EXACT", 10)
+    monkeypatch.setattr("inference.posets.estimate.estimator._WIDEST", 500)
     rough = poset_marginals(edges, 22, phi=0.8, seed=seed, samples=300)
     assert (exact.exact, rough.exact) == (True, False)
     assert 0 < rough.stderr < 0.005

@@ -29,9 +29,9 @@ def test_work_split_over_threads_gives_the_same_digits(rng):
     edges = random_edges(rng, m, 7)
     expected = close(poset_probability(edges, m, phi=phi).log_probability)
     with pytest.MonkeyPatch.context() as small:
-        small.setattr("inference.posets.rimdp._TASK_CELLS", 500)
-        small.setattr("inference.posets.sweep._TILE_CELLS", 513)
-        small.setattr("inference.posets.sweep.TASK_SECONDS", 1e-6)
+        small.setattr("inference.posets.exact.rimdp._TASK_CELLS", 500)
+        small.setattr("inference.posets.exact.sweep._TILE_CELLS", 513)
+        small.setattr("inference.posets.exact.sweep.TASK_SECONDS", 1e-6)
         for method in ("rimdp", "sweep"):
             one, three = (
                 poset_probability(edges, m, phi=phi, method=method, threads=n) for n in (1, 3)

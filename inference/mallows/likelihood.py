@@ -7,11 +7,11 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.errors import TooBigError
-from inference.mallows.formulas import Layers, Pairs, pair_chances
+from inference.mallows.closed_forms import Layers, Pairs, pair_chances
 from inference.mallows.lattices import Lattices
 from inference.mallows.moves import Terrain, move_gains, places_of
 from inference.mallows.people import People, broken, joined
-from inference.mallows.solved import Solved
+from inference.mallows.solver_calls import SolverCalls
 from inference.mallows.work import Work
 
 MOST_ITEMS = 5000
@@ -26,13 +26,13 @@ class Component(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Likelihood:
     people: People
     work: Work
     pairs: Pairs
     layers: Layers | None
     lattices: Lattices | None
-    solved: Solved | None
+    solvers: SolverCalls | None
 
     @classmethod
     def of(cls, people: People, work: Work, seed: int = 0) -> Self:
@@ -44,7 +44,7 @@ class Evidence:
             Pairs(people.comparisons, size),
             Layers(table, people.layered, size) if table and len(people.layered) else None,
             lattices if len(lattices.owners) else None,
-            Solved(lattices.refused, size, seed) if lattices.refused else None,
+            SolverCalls(lattices.refused, size, seed) if lattices.refused else None,
         )
 
     def as_pairs(self, *, keep_lattices: bool = False) -> Self:
@@ -54,18 +54,18 @@ class Evidence:
         """
         families = self.people.families
         if keep_lattices:
-            families = self.solved.families if self.solved else []
+            families = self.solvers.families if self.solvers else []
         if not families:
             return self
         people = self.people
         pairs = Pairs(joined([people.comparisons, broken(people, families)]), people.size)
         lattices = self.lattices if keep_lattices else None
-        return replace(self, pairs=pairs, lattices=lattices, solved=None)
+        return replace(self, pairs=pairs, lattices=lattices, solvers=None)
 
     @property
     def closed(self) -> bool:
         """Whether every term has a closed form."""
-        return not (self.lattices or self.solved)
+        return not (self.lattices or self.solvers)
 
     @property
     def only_layers(self) -> bool:
@@ -81,7 +81,7 @@ class Evidence:
     def component(self, order: Ints, theta: float) -> Component:
         places, count = places_of(order), len(self.people.counts)
         measure = np.zeros((3, count))
-        for part in (self.layers, self.lattices, self.solved):
+        for part in (self.layers, self.lattices, self.solvers):
             if part and len(part.owners) == count and part is self.layers:
                 measure = part.measure(places, theta, self.work)
             elif part:
@@ -93,10 +93,10 @@ class Evidence:
 
     def logs(self, order: Ints, theta: float) -> Floats:
         """Return each owner's log probability, and under it the standard error of an estimate."""
-        logs = replace(self, solved=None).component(order, theta).measure[:2]
+        logs = replace(self, solvers=None).component(order, theta).measure[:2]
         logs[1] = 0
-        if self.solved:
-            logs[:, self.solved.owners] = self.solved.logs(places_of(order), theta, self.work)
+        if self.solvers:
+            logs[:, self.solvers.owners] = self.solvers.logs(places_of(order), theta, self.work)
         return logs
 
     def wins(self, weights: Floats) -> Floats:
@@ -124,8 +124,8 @@ class Evidence:
             gains += self.layers.regained(*state, self.work)
         if self.lattices:
             gains += self.lattices.gains(*state, self.work)
-        if self.solved:
-            swaps = self.solved.swap_gains(*state, measure[0], self.work)
+        if self.solvers:
+            swaps = self.solvers.swap_gains(*state, measure[0], self.work)
             gains = np.diag(np.diagonal(gains, 1) + swaps, 1)
             gains += gains.T
             gains[np.abs(np.subtract.outer(*[np.arange(len(order))] * 2)) > 1] = -np.inf

@@ -5,15 +5,22 @@ from itertools import pairwise
 
 import numpy as np
 
-from inference.arrays import Flags, Ints
-from inference.posets.arithmetic import Logs
-from inference.posets.bits import full_set
-from inference.posets.budget import TASK_SECONDS, Budget, Meter
-from inference.posets.gaps import fill_sets, place_arrays
-from inference.posets.lattice import Shape, grow_lattice, members, most_between, shape_of, sum_paths
+from inference.arrays import Ints
+from inference.posets.bits import as_row, members
+from inference.posets.budget import TASK_SECONDS, Budget, Meter, spans
+from inference.posets.exact.arithmetic import Logs
+from inference.posets.exact.method import Listed
+from inference.posets.exact.states import CELLS, LEVEL, NODES
+from inference.posets.exact.sweep_arrays import fill_sets, place_arrays
+from inference.posets.exact.sweep_states import (
+    Shape,
+    grow_lattice,
+    most_between,
+    shape_of,
+    sum_paths,
+)
 from inference.posets.models import Model, log_pick_chances
 from inference.posets.reductions import Knot
-from inference.posets.search import CELLS, LEVEL, NODES, Search
 
 _Range = tuple[int, int]
 _EVERY_CELL = (0, 2**62)
@@ -24,7 +31,7 @@ _SETS_BETWEEN_CHECKS = 50_000
 _STAGE = "Filling the ranking from one end"
 
 
-class PickSweep(Search):
+class PickSweep(Listed):
     """Under Mallows, a dense array for each set of related items that can be left."""
 
     name = "sweep"
@@ -32,30 +39,34 @@ class PickSweep(Search):
     def start(self) -> None:
         self.shape = Shape(*shape_of(self.knot.size, self.knot.edges, self.model.phi))
         items = len(self.shape.loose) - 1
-        self.plant(full_set(items), items, items + 1)
+        self.plant(as_row((1 << items) - 1, items), items, items + 1)
 
     def grow(self, seconds: float) -> None:
-        grow_lattice(self.graph, self.shape, seconds)
+        grow_lattice(self.states, self.shape, seconds, np.empty_like(self.shape.loose))
 
     def sweep(self, budget: Budget, logs: Logs) -> float:
-        graph = self.graph
-        arena = np.empty(int(graph.cost[CELLS]))
-        starts, sizes = place_arrays(graph, self.shape, len(arena))
+        states = self.states
+        arena = np.empty(int(states.cost[CELLS]))
+        starts, sizes = place_arrays(states, self.shape, len(arena))
 
         def fill(task: tuple[_Range, _Range]) -> None:
-            fill_sets(graph, self.shape, self.model.phi, arena, starts, *task, logs)
+            fill_sets(states, self.shape, self.model.phi, arena, starts, *task, logs)
 
         if self.seconds < 2 * TASK_SECONDS:
             fill(((0, len(starts)), _EVERY_CELL))
             return float(arena[sizes[0] - 1])
-        work = sizes + _EDGE_CELLS * np.diff(graph.starts[: len(sizes) + 1])
+        work = sizes + _EDGE_CELLS * np.diff(states.starts[: len(sizes) + 1])
         meter = Meter(budget, float(work.sum()), _STAGE)
-        task_work = work.sum() * TASK_SECONDS / self.seconds
-        for first, end in reversed(list(pairwise(graph.levels[: graph.tally[LEVEL] + 2].tolist()))):
+        task_work = math.ceil(work.sum() * TASK_SECONDS / self.seconds)
+        for first, end in reversed(
+            list(pairwise(states.levels[: states.tally[LEVEL] + 2].tolist()))
+        ):
             # An array that is a large share of its level would keep the other threads waiting.
             largest = min(work[first:end].sum() / (4 * budget.pool.threads), 8 * task_work)
             large = sizes[first:end] > max(largest, 4 * _TILE_CELLS)
-            whole = _batches(first, np.where(large, 0, work[first:end]), large, task_work)
+            # A large array costs a whole task here, which starts a new span after it.
+            cuts = spans(np.where(large, task_work, work[first:end]), task_work)
+            whole = [(first + a, first + b - large[b - 1]) for a, b in cuts]
             meter.run(
                 fill, [(nodes, _EVERY_CELL) for nodes in whole], work[first:end][~large].sum()
             )
@@ -68,7 +79,7 @@ class PickSweep(Search):
         waves: dict[int, list[tuple[_Range, _Range]]] = {}
         items = np.empty_like(self.shape.loose)
         for node in nodes.tolist():
-            listed = items[: members(self.graph.keys, node, items)].tolist()
+            listed = items[: members(self.states.keys, node, items)].tolist()
             sides = [most_between(self.shape, a, b) + 1 for a, b in pairwise(listed)]
             tile = 1
             while sides and (tile < _TILE_CELLS or math.prod(sides) > _MOST_TILES):
@@ -77,13 +88,6 @@ class PickSweep(Search):
                 task = (node, node + 1), (index * tile, (index + 1) * tile)
                 waves.setdefault(sum(counts), []).append(task)
         return [waves[total] for total in sorted(waves)]
-
-
-def _batches(first: int, work: Ints, skipped: Flags, task_work: float) -> list[_Range]:
-    """Group a level's sets into ranges of about equal work, leaving out the skipped ones."""
-    batch = np.where(skipped, -1, (np.cumsum(work) - work) // task_work)
-    bounds = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(work)]
-    return [(first + start, first + end) for start, end in pairwise(bounds) if not skipped[start]]
 
 
 class PlainSweep(PickSweep):
@@ -95,12 +99,12 @@ class PlainSweep(PickSweep):
         self.memory = self._fixed_bytes = self._fixed_bytes + 8 * knot.size**2
 
     def solve(self, budget: Budget) -> float:
-        nodes = int(self.graph.tally[NODES])
+        nodes = int(self.states.tally[NODES])
         log_chances = log_pick_chances(self.knot.size, self.model, self._upward)
         logs, items = np.empty(nodes), np.empty_like(self.shape.loose)
         meter = Meter(budget, nodes, _STAGE)
         for end in range(nodes, 0, -_SETS_BETWEEN_CHECKS):
             first = max(end - _SETS_BETWEEN_CHECKS, 0)
-            sum_paths(self.graph, first, end, log_chances, items, logs)
+            sum_paths(self.states, first, end, log_chances, items, logs)
             meter.advance(end - first)
         return float(logs[0])

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from inference.arrays import Indices, Ints
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget
+from inference.posets.exact.states import EXPANDED, LEVEL, NODES
+from inference.posets.exact.sweep import PickSweep
 from inference.posets.models import Model
 from inference.posets.reductions import Knot
-from inference.posets.search import EXPANDED, LEVEL, NODES
-from inference.posets.sweep import PickSweep
 from inference.progress import silent
 from inference.resources import Pool
 
@@ -48,15 +48,15 @@ def list_downsets(size: int, edges: Ints, most_edges: float, release: bool) -> L
     seconds = most_edges * _SECONDS_FOR_AN_EDGE * (1 + size / 32)
     while not search.ready:
         search.explore(seconds, budget)
-        graph = search.graph
-        count = int(graph.starts[graph.tally[EXPANDED]])
+        states = search.states
+        count = int(states.starts[states.tally[EXPANDED]])
         if count > most_edges or (search.seconds > seconds and not search.ready):
             return None
-    nodes = graph.tally[NODES]
+    nodes = states.tally[NODES]
     return Lattice(
-        graph.keys[:nodes].copy(),
-        graph.starts[: nodes + 1].astype(np.int32),
-        graph.child[:count].copy(),
-        graph.label[:count].astype(np.uint16),
-        graph.levels[: graph.tally[LEVEL] + 2].copy(),
+        states.keys[:nodes].copy(),
+        states.starts[: nodes + 1].astype(np.int32),
+        states.child[:count].copy(),
+        states.label[:count].astype(np.uint16),
+        states.levels[: states.tally[LEVEL] + 2].copy(),
     )

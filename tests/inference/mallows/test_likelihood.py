@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 
 from inference import Rankings, poset_probability
-from inference.mallows.evidence import Evidence
 from inference.mallows.kemeny import consensus
+from inference.mallows.likelihood import Likelihood
 from inference.mallows.people import people_of
 from inference.mallows.work import Work
 from tests.inference.mallows import oracle
 from tests.inference.mallows.planted import KINDS, plant
 
 
-def evidence_of(rankings, **options):
-    return Evidence.of(people_of(rankings), Work(**options))
+def likelihood_of(rankings, **options):
+    return Likelihood.of(people_of(rankings), Work(**options))
 
 
 def moved(order, source, target):
@@ -30,8 +30,8 @@ def no_lattices(monkeypatch):
 
 def check_measure(kind, phi, tolerance):
     _, rankings, posets = plant(kind, 6, 25, 0.8, seed=1)
-    evidence, order = evidence_of(rankings), [3, 0, 5, 1, 4, 2]
-    measure = evidence.component(np.array(order), math.log(phi)).measure
+    likelihood, order = likelihood_of(rankings), [3, 0, 5, 1, 4, 2]
+    measure = likelihood.component(np.array(order), math.log(phi)).measure
     chances, distances = oracle.mallows(order, phi), oracle.distances(order)
 
     def moments(weights):
@@ -39,7 +39,7 @@ def check_measure(kind, phi, tolerance):
         variance = np.average((distances - mean) ** 2, weights=weights)
         return np.array([np.log(weights.sum()), mean, variance])
 
-    for poset, owner in zip(posets, evidence.people.owners, strict=True):
+    for poset, owner in zip(posets, likelihood.people.owners, strict=True):
         expected = moments(chances * oracle.keeps(6, poset)) - moments(chances)
         assert measure[0, owner] == pytest.approx(expected[0], rel=1e-10, abs=1e-12)
         assert measure[1:, owner] == pytest.approx(expected[1:], rel=tolerance, abs=tolerance)
@@ -58,9 +58,9 @@ def test_the_solvers_give_the_same_measure(no_lattices, phi):
 
 def check_gains(kind):
     _, rankings, posets = plant(kind, 6, 12, 0.8, seed=2)
-    evidence, order = evidence_of(rankings), [3, 0, 5, 1, 4, 2]
-    component = evidence.component(np.array(order), math.log(0.4))
-    gains = evidence.gains(component, np.ones(len(evidence.people.counts)))
+    likelihood, order = likelihood_of(rankings), [3, 0, 5, 1, 4, 2]
+    component = likelihood.component(np.array(order), math.log(0.4))
+    gains = likelihood.gains(component, np.ones(len(likelihood.people.counts)))
     here, tried = oracle.log_likelihood(posets, order, 0.4), np.argwhere(np.isfinite(gains))
     for source, target in tried:
         there = oracle.log_likelihood(posets, moved(order, source, target), 0.4)
@@ -76,12 +76,12 @@ def test_the_gain_of_every_move_is_exact(kind):
 @pytest.mark.parametrize("kind", ["tied", "subset"])
 def test_the_gains_in_a_mixture_let_people_change_cluster(kind):
     _, rankings, posets = plant(kind, 6, 12, 0.8, seed=2, length=4)
-    evidence, order = evidence_of(rankings), [3, 0, 5, 1, 4, 2]
+    likelihood, order = likelihood_of(rankings), [3, 0, 5, 1, 4, 2]
     kept = np.array([oracle.keeps(6, poset) for poset in posets])
     own, rival = (kept @ oracle.mallows(each, 0.4) for each in (order, range(6)))
-    chances = np.zeros(len(evidence.people.counts))
-    chances[evidence.people.owners] = own / (own + rival)
-    gains = evidence.gains(evidence.component(np.array(order), math.log(0.4)), chances)
+    chances = np.zeros(len(likelihood.people.counts))
+    chances[likelihood.people.owners] = own / (own + rival)
+    gains = likelihood.gains(likelihood.component(np.array(order), math.log(0.4)), chances)
     for move in np.ndindex(6, 6):
         after = kept @ oracle.mallows(moved(order, *move), 0.4)
         expected = np.log((after + rival) / (own + rival)).sum()
@@ -94,15 +94,15 @@ def test_the_solvers_give_the_gain_of_every_swap(no_lattices):
 
 def test_a_probability_far_below_the_range_of_floats_keeps_its_digits():
     row = [item for item in range(59, -1, -1) if item not in (20, 41)]
-    evidence = evidence_of(Rankings.from_lists([row], items=range(60), lists="subset"))
+    likelihood = likelihood_of(Rankings.from_lists([row], items=range(60), lists="subset"))
     expected = poset_probability(list(pairwise(row)), 60, phi=1e-6).log_probability
-    assert evidence.lattices
-    assert evidence.logs(np.arange(60), math.log(1e-6))[0] == pytest.approx(expected, rel=1e-12)
+    assert likelihood.lattices
+    assert likelihood.logs(np.arange(60), math.log(1e-6))[0] == pytest.approx(expected, rel=1e-12)
 
 
 def test_lattices_that_do_not_fit_in_memory_are_listed_again():
     _, rankings, _ = plant("judges", 8, 20, 0.6, seed=3)
-    logs = [evidence_of(rankings, memory_limit=n).logs(np.arange(8), -0.5) for n in (1, None)]
+    logs = [likelihood_of(rankings, memory_limit=n).logs(np.arange(8), -0.5) for n in (1, None)]
     assert np.array_equal(*logs)
 
 

@@ -5,24 +5,14 @@ Plain numbers are many times faster, and `trusted_log` tells when underflow may 
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, Literal, cast
+from typing import Literal
 
 import numpy as np
 
 from inference.arrays import Floats
-from inference.compiled import kernel
+from inference.posets.kernels import at, inlined
 
 Logs = Literal[True] | None
-
-# Small helpers that allocate nothing: without reference counts, their loops vectorise in place.
-inlined = kernel(forceinline=True, _nrt=False, fastmath={"contract"})
-
-at = cast(Callable[[Any], int], np.uint64)
-"""Marks an index as not negative, which spares the test that would stop vectorisation."""
-whole = cast(Callable[[Any], int], np.int64)
-flag = cast(Callable[[Any], bool], np.bool_)
-"""Numba would compile a callee again for each constant passed bare."""
 
 _HEADROOM_BITS = 960
 _CERTAIN = 2.0**_HEADROOM_BITS

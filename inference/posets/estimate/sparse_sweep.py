@@ -10,12 +10,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from inference.arrays import Floats, Ints
+from inference.arrays import Floats
 from inference.compiled import clock
-from inference.posets.bits import full_set, toggle
+from inference.posets.bits import as_row
 from inference.posets.budget import Budget
-from inference.posets.lattice import Shape, shape_of
-from inference.posets.layers import Layer, advance, lookahead, moments, odds_of
+from inference.posets.estimate.sparse_steps import Layer, advance, lookahead, moments, odds_of
+from inference.posets.exact.sweep_states import Shape, shape_of
 from inference.posets.models import Model, log_factorials, log_pick_chances
 from inference.posets.reductions import Knot
 
@@ -116,11 +116,9 @@ class SparseSweep:
         return odds_of(heat * log_pick_chances(self.size, self._model, self.upward))
 
     def _first_layer(self) -> Layer:
-        left = full_set(self.size)[None]
-        ready: Ints = left.copy()
-        for item in set(self.shape.below.tolist()):
-            toggle(ready, 0, item)
-        return Layer(left, ready, np.zeros(1))
+        left = (1 << self.size) - 1
+        ready = left - sum(1 << item for item in set(self.shape.below.tolist()))
+        return Layer(as_row(left, self.size)[None], as_row(ready, self.size)[None], np.zeros(1))
 
     def _log_total(self, last: Layer) -> float:
         return float(last.log_weights[0]) + self._log_factor if len(last.left) else -math.inf

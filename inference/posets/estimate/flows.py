@@ -6,10 +6,10 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
-from inference.posets.lattice import members
-from inference.posets.layers import links
+from inference.posets.bits import members
+from inference.posets.estimate.sparse_steps import links
+from inference.posets.estimate.sparse_sweep import Job, Run, SparseSweep
 from inference.posets.models import Model, fill_chances
-from inference.posets.sparse import Job, Run, SparseSweep
 
 
 class Flows(NamedTuple):

@@ -12,21 +12,21 @@ from numpy.typing import NDArray
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
-from inference.posets.arithmetic import at, inlined, whole
 from inference.posets.bits import ones
-from inference.posets.graph import inferiors, spans, top_down
-from inference.posets.search import (
+from inference.posets.exact.states import (
     ALL_CELLS,
     EXPANDED,
     LEAST_SECONDS,
     LEVEL,
     NODES,
     SECONDS,
-    Graph,
+    States,
     add_edge,
     hold,
     may_expand,
 )
+from inference.posets.graph import inferiors, neighbour_ranges, top_down
+from inference.posets.kernels import at, helper, inlined, whole
 
 Bytes = NDArray[np.uint8]
 
@@ -72,7 +72,7 @@ def both_ends_order(size: int, edges: Ints) -> Ints:
         for item in range(size):
             order[item] = item
         return order
-    first, last = spans(size, edges)
+    first, last = neighbour_ranges(size, edges)
     cells = _cell_guesses(size, len(edges))
     cost, freed = np.zeros((size + 1, size + 1)), np.zeros(size, np.int64)
     for start in range(size - 1, -1, -1):
@@ -97,7 +97,7 @@ def both_ends_order(size: int, edges: Ints) -> Ints:
     return order
 
 
-@kernel
+@helper
 def _cell_guesses(size: int, edges: int) -> Floats:
     cells = np.zeros((size + 1, min(2 * edges, MOST_TRACKED) + 1))
     for length in range(size + 1):
@@ -111,7 +111,7 @@ def _cell_guesses(size: int, edges: int) -> Floats:
 @kernel
 def schedule_of(order: Ints, edges: Ints) -> tuple[Ints, Ints, Bytes]:
     """Return the fields of a `Schedule`."""
-    first, last = spans(len(order), edges)
+    first, last = neighbour_ranges(len(order), edges)
     turn, steps = np.zeros(len(order), np.int64), np.zeros(len(order) + 1, np.int64)
     count = 0
     for step, item in enumerate(order):
@@ -135,25 +135,25 @@ def schedule_of(order: Ints, edges: Ints) -> tuple[Ints, Ints, Bytes]:
 
 
 @kernel(_nrt=False)
-def grow_patterns(graph: Graph, keys: Bytes, schedule: Schedule, seconds: float) -> None:
+def grow_patterns(states: States, keys: Bytes, schedule: Schedule, seconds: float) -> None:
     """Expand patterns: the next related item may go into each gap open to it."""
     work, count = 0, len(schedule.over)
-    while may_expand(graph, seconds, MOST_TRACKED + 2, work):
-        node, turn = graph.tally[EXPANDED], graph.tally[LEVEL]
+    while may_expand(states, seconds, MOST_TRACKED + 2, work):
+        node, turn = states.tally[EXPANDED], states.tally[LEVEL]
         tracked = whole(keys[node, 0])
         if tracked > MOST_TRACKED:
-            graph.cost[LEAST_SECONDS] = np.inf
+            states.cost[LEAST_SECONDS] = np.inf
             return
-        _count_free_steps(graph, schedule, turn, tracked)
+        _count_free_steps(states, schedule, turn, tracked)
         if turn < count:
             for gap in range(whole(keys[node, 1 + turn]), whole(keys[node, 1 + count + turn]) + 1):
-                kept = _insert(keys, node, graph.tally[NODES], schedule.over, turn, gap)
-                add_edge(graph, kept << GAP_BITS | gap)
+                kept = _insert(keys, node, states.tally[NODES], schedule.over, turn, gap)
+                add_edge(states, kept << GAP_BITS | gap)
                 placed, follows = schedule.steps[turn], kept >> gap & 1
-                graph.cost[SECONDS] += _move_seconds(placed + follows, tracked + follows)
-                graph.cost[SECONDS] += _ITEM_SECONDS * count
+                states.cost[SECONDS] += _move_seconds(placed + follows, tracked + follows)
+                states.cost[SECONDS] += _ITEM_SECONDS * count
                 work += 1 + count // 4
-        graph.tally[EXPANDED] += 1
+        states.tally[EXPANDED] += 1
 
 
 @inlined
@@ -163,21 +163,21 @@ def _move_seconds(positions: int, tracked: int) -> float:
 
 
 @inlined
-def _count_free_steps(graph: Graph, schedule: Schedule, turn: int, tracked: int) -> None:
+def _count_free_steps(states: States, schedule: Schedule, turn: int, tracked: int) -> None:
     """Add the time and memory of a pattern, from its making until the next related item."""
     first, last = schedule.steps[turn - 1] + 1 if turn else 0, schedule.steps[turn]
-    graph.cost[ALL_CELLS] += choose(last + 1, tracked + 1) - choose(first, tracked + 1)
-    hold(graph, 2 * turn, choose(first, tracked))
-    hold(graph, 2 * turn + 2, choose(last, tracked))
+    states.cost[ALL_CELLS] += choose(last + 1, tracked + 1) - choose(first, tracked + 1)
+    hold(states, 2 * turn, choose(first, tracked))
+    hold(states, 2 * turn + 2, choose(last, tracked))
     if last > first:
-        hold(graph, 2 * turn + 1, choose(last, tracked) + choose(last - 1, tracked))
+        hold(states, 2 * turn + 1, choose(last, tracked) + choose(last - 1, tracked))
     if last > first and tracked:
         runs = choose(last, tracked) - choose(first, tracked)
         cells = choose(last, tracked + 1) - choose(first, tracked + 1)
-        graph.cost[SECONDS] += (tracked + 1) * (
+        states.cost[SECONDS] += (tracked + 1) * (
             _MOVE_SECONDS * (last - first) + _CELL_SECONDS * cells
         )
-        graph.cost[SECONDS] += min(tracked + 1, 3.5) * _RUN_SECONDS * runs
+        states.cost[SECONDS] += min(tracked + 1, 3.5) * _RUN_SECONDS * runs
 
 
 @inlined

@@ -7,7 +7,7 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.errors import TooBigError
-from inference.mallows.formulas import mixed_gain
+from inference.mallows.closed_forms import mixed_gain
 from inference.mallows.people import Family
 from inference.mallows.work import Work
 from inference.posets import PosetProbability, poset_forecast, poset_probability
@@ -19,7 +19,7 @@ _SAMPLE = 6
 _STEP = 1e-3
 
 
-class Solved:
+class SolverCalls:
     def __init__(self, families: list[Family], size: int, seed: int) -> None:
         self.families, self._size, self._seed = families, size, seed
         self.owners: Ints = np.concatenate([np.zeros(0, np.int64), *(f.owners for f in families)])
@@ -74,7 +74,9 @@ class Solved:
             for place in sorted(touched) if chances[owner] > 1e-9 else ():
                 swapped = edges + (edges == place) - (edges == place + 1)
                 log = self._solve(swapped, theta, number, work).log_probability
-                gains[place] += counts[owner] * mixed_gain(log - logs[owner], chances[owner])
+                gains[place] += counts[owner] * mixed_gain.py_func(
+                    log - logs[owner], chances[owner]
+                )
         return gains
 
     def forecast(self, places: Ints, theta: float) -> tuple[float, float]:

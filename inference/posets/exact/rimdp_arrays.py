@@ -10,27 +10,17 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
-from inference.posets.arithmetic import (
-    Logs,
-    add_scaled,
-    at,
-    factor,
-    flag,
-    inlined,
-    plus,
-    times,
-    whole,
-    zero,
-)
 from inference.posets.bits import ones
+from inference.posets.exact.arithmetic import Logs, add_scaled, factor, plus, times, zero
+from inference.posets.exact.rimdp_states import GAP_BITS, MOST_TRACKED, Schedule
+from inference.posets.exact.states import States
+from inference.posets.kernels import at, flag, helper, inlined, whole
 from inference.posets.models import Model, fill_chances
-from inference.posets.patterns import GAP_BITS, MOST_TRACKED, Schedule
-from inference.posets.search import Graph
 
 # Rows of the odometer, which has a column for each position.
 _VALUE, _LOW, _HIGH, _FROM_RANK, _FROM_SHIFT, _FROM, _TO_RANK, _TO_SHIFT, _TO = range(9)
 
-bare = kernel(_nrt=False, fastmath={"contract", "reassoc"})
+bare = helper(_nrt=False, fastmath={"contract", "reassoc"})
 
 
 class Tables(NamedTuple):
@@ -67,8 +57,8 @@ def _runs(placed: int) -> _Runs:
 
 
 @inlined
-def tracked_by(graph: Graph, node: int) -> int:
-    count: int = graph.keys[at(node), 0] & 255
+def tracked_by(states: States, node: int) -> int:
+    count: int = states.keys[at(node), 0] & 255
     return count
 
 
@@ -90,7 +80,7 @@ def binomial_terms(size: int, most: int) -> Ints:
 
 @kernel
 def run_steps(
-    graph: Graph,
+    states: States,
     schedule: Schedule,
     model: Model,
     tables: Tables,
@@ -108,35 +98,35 @@ def run_steps(
         placed, level = where[0], where[1]
         related = schedule.steps[level] == placed
         where[0] += 1
-        alone = graph.levels[level + 1] - graph.levels[level] == 1
-        if not related and alone and tracked_by(graph, graph.levels[level]) == 0:
+        alone = states.levels[level + 1] - states.levels[level] == 1
+        if not related and alone and tracked_by(states, states.levels[level]) == 0:
             continue
         where[1], where[2] = level + related, 1 - where[2]
-        cells, widest = _place(graph, tables, placed + 1, level, where)
+        cells, widest = _place(states, tables, placed + 1, level, where)
         fill_chances(tables.masses, model, placed, flag(logs is not None))
         _sum_masses(tables.masses, placed, schedule.order[placed] < schedule.order[0], widest, logs)
         if cells >= most_cells:
             return filled, cells
-        fill_range(graph, schedule, tables, where, whole(0), cells, logs)
+        fill_range(states, schedule, tables, where, whole(0), cells, logs)
         filled += cells + placed
     return filled, 0
 
 
 @inlined
 def _place(
-    graph: Graph, tables: Tables, placed: int, source_level: int, where: Ints
+    states: States, tables: Tables, placed: int, source_level: int, where: Ints
 ) -> tuple[int, int]:
     """Lay out the new arrays. Return their cells, and the most positions in an old pattern."""
-    first, end = graph.levels[where[1]], graph.levels[where[1] + 1]
+    first, end = states.levels[where[1]], states.levels[where[1] + 1]
     total = widest = 0
     for node in range(first, end):
-        total += _cells(tables, placed, tracked_by(graph, node))
+        total += _cells(tables, placed, tracked_by(states, node))
     start = len(tables.arena) - total if where[2] else 0
     for node in range(first, end):
         tables.starts[where[2], node] = start
-        start += _cells(tables, placed, tracked_by(graph, node))
-    for node in range(graph.levels[source_level], graph.levels[source_level + 1]):
-        widest = max(widest, tracked_by(graph, node))
+        start += _cells(tables, placed, tracked_by(states, node))
+    for node in range(states.levels[source_level], states.levels[source_level + 1]):
+        widest = max(widest, tracked_by(states, node))
     return total, widest
 
 
@@ -161,19 +151,25 @@ def _sum_masses(masses: Floats, placed: int, on_left: bool, widest: int, logs: L
 
 @kernel
 def fill_range(
-    graph: Graph, schedule: Schedule, tables: Tables, where: Ints, first: int, end: int, logs: Logs
+    states: States,
+    schedule: Schedule,
+    tables: Tables,
+    where: Ints,
+    first: int,
+    end: int,
+    logs: Logs,
 ) -> None:
     """Fill about the cells from `first` to `end` of the step just prepared.
 
     Ranges are rounded to whole values of a pattern's last position, so no two share a cell.
     """
     odometer = np.zeros((9, MOST_TRACKED + 4), np.int64)
-    _fill_range(graph, schedule, tables, where, first, end, odometer, logs)
+    _fill_range(states, schedule, tables, where, first, end, odometer, logs)
 
 
 @bare
 def _fill_range(
-    graph: Graph,
+    states: States,
     schedule: Schedule,
     tables: Tables,
     where: Ints,
@@ -184,9 +180,9 @@ def _fill_range(
 ) -> None:
     placed, level, side = where[0] - 1, where[1], where[2]
     related = level > 0 and schedule.steps[level - 1] == placed
-    base = tables.starts[side, graph.levels[level]]
-    for node in range(graph.levels[level], graph.levels[level + 1]):
-        start, tracked = tables.starts[side, node], tracked_by(graph, node)
+    base = tables.starts[side, states.levels[level]]
+    for node in range(states.levels[level], states.levels[level + 1]):
+        start, tracked = tables.starts[side, node], tracked_by(states, node)
         low, high = _last_positions(
             tables, tracked, placed + 1, base + first - start, base + end - start
         )
@@ -195,13 +191,15 @@ def _fill_range(
             tables.terms[tracked, high] if tracked else high,
         ):
             tables.arena[at(start + cell)] = zero(logs)
-    for node in range(graph.levels[level - related], graph.levels[level - related + 1]):
-        tracked = tracked_by(graph, node)
-        for move in range(graph.starts[node + 1] - graph.starts[node] if related else tracked + 1):
+    for node in range(states.levels[level - related], states.levels[level - related + 1]):
+        tracked = tracked_by(states, node)
+        for move in range(
+            states.starts[node + 1] - states.starts[node] if related else tracked + 1
+        ):
             child, gap, kept = node, move, (2 << tracked) - 1 - (1 << move)
             if related:
-                edge = graph.starts[node] + move
-                child, label = graph.child[edge], graph.label[edge]
+                edge = states.starts[node] + move
+                child, label = states.child[edge], states.label[edge]
                 gap, kept = label & ((1 << GAP_BITS) - 1), label >> GAP_BITS
             start = tables.starts[side, child]
             low, high = _last_positions(
@@ -330,7 +328,7 @@ def _move(
             _run(tables, odometer, value, source, target, masses, factor(1.0, logs), logs)
 
 
-@kernel(forceinline=True, _nrt=False, fastmath={"contract", "reassoc"})
+@helper(forceinline=True, _nrt=False, fastmath={"contract", "reassoc"})
 def _run(
     tables: Tables,
     odometer: Ints,

@@ -6,20 +6,21 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
-from inference.posets.arithmetic import at, inlined, plus
-from inference.posets.bits import copy_without, holds_any, lowest, toggle
-from inference.posets.graph import inferiors
-from inference.posets.search import (
+from inference.posets.bits import copy_without, holds_any, members, toggle
+from inference.posets.exact.arithmetic import plus
+from inference.posets.exact.states import (
     EXPANDED,
     LEAST_SECONDS,
     LEVEL,
     NODES,
     SECONDS,
-    Graph,
+    States,
     add_edge,
     hold,
     may_expand,
 )
+from inference.posets.graph import inferiors
+from inference.posets.kernels import at, helper, inlined
 
 _EDGE_SECONDS = 50e-9
 _NODE_SECONDS = 100e-9
@@ -77,20 +78,7 @@ def most_between(shape: Shape, early: int, late: int) -> int:
     return max(count - is_lowest(shape, early), 0)
 
 
-@inlined
-def members(keys: Ints, node: int, items: Ints) -> int:
-    """List a set in `items`, and return its size."""
-    count = 0
-    for word in range(keys.shape[1]):
-        bits = keys[at(node), word]
-        while bits:
-            items[at(count)] = 64 * word + lowest(bits)
-            count += 1
-            bits &= bits - 1
-    return count
-
-
-@kernel(_nrt=False)
+@helper(_nrt=False)
 def cells_and_gaps(shape: Shape, items: Ints, count: int) -> tuple[float, int]:
     """Return the number of ways to fill a set's gaps, and the number of gaps that can be filled."""
     cells, gaps = 1.0, 0
@@ -101,60 +89,55 @@ def cells_and_gaps(shape: Shape, items: Ints, count: int) -> tuple[float, int]:
     return cells, gaps
 
 
-@kernel
-def grow_lattice(graph: Graph, shape: Shape, seconds: float) -> None:
-    """Expand sets: each item with none left above it may be picked next."""
-    _grow(graph, shape, seconds, np.zeros(len(shape.loose), np.int64))
-
-
 @kernel(_nrt=False)
-def _grow(graph: Graph, shape: Shape, seconds: float, items: Ints) -> None:
+def grow_lattice(states: States, shape: Shape, seconds: float, items: Ints) -> None:
+    """Expand sets: each item with none left above it may be picked next. `items` is scratch."""
     work = 0
-    while may_expand(graph, seconds, len(items), work):
-        node = graph.tally[EXPANDED]
-        count = members(graph.keys, node, items)
+    while may_expand(states, seconds, len(items), work):
+        node = states.tally[EXPANDED]
+        count = members(states.keys, node, items)
         for place in range(count):
-            if not holds_any(graph.keys, node, shape.above_starts, shape.above, items[place]):
-                _pick(graph, shape, node, items[place])
-        picks = graph.starts[node + 1] - graph.starts[node]
+            if not holds_any(states.keys, node, shape.above_starts, shape.above, items[place]):
+                _pick(states, shape, node, items[place])
+        picks = states.starts[node + 1] - states.starts[node]
         cells, gaps = cells_and_gaps(shape, items, count)
         per_pick = _EDGE_SECONDS * (1 + count / 32)
         per_cell = _CELL_SECONDS + _TERM_SECONDS * (gaps + 2 * picks)
-        graph.cost[SECONDS] += _NODE_SECONDS + picks * per_pick + cells * per_cell
-        graph.cost[SECONDS] += min(cells - 1, 100) * _SETUP_SECONDS
+        states.cost[SECONDS] += _NODE_SECONDS + picks * per_pick + cells * per_cell
+        states.cost[SECONDS] += min(cells - 1, 100) * _SETUP_SECONDS
         # Every subset of these picks leads to a set of its own.
         least = np.ldexp(picks * _EDGE_SECONDS / 2, min(picks, 900))
-        graph.cost[LEAST_SECONDS] = max(graph.cost[LEAST_SECONDS], least)
-        hold(graph, graph.tally[LEVEL], cells)
-        hold(graph, graph.tally[LEVEL] + 1, cells)
-        graph.tally[EXPANDED] += 1
-        work += count // 4 + picks * graph.keys.shape[1]
+        states.cost[LEAST_SECONDS] = max(states.cost[LEAST_SECONDS], least)
+        hold(states, states.tally[LEVEL], cells)
+        hold(states, states.tally[LEVEL] + 1, cells)
+        states.tally[EXPANDED] += 1
+        work += count // 4 + picks * states.keys.shape[1]
 
 
 @inlined
-def _pick(graph: Graph, shape: Shape, node: int, item: int) -> None:
-    new = graph.tally[NODES]
-    copy_without(graph.keys, new, graph.keys, node, item)
+def _pick(states: States, shape: Shape, node: int, item: int) -> None:
+    new = states.tally[NODES]
+    copy_without(states.keys, new, states.keys, node, item)
     if shape.releases:
         for entry in range(shape.below_starts[item], shape.below_starts[item + 1]):
             lower = shape.below[entry]
             if is_lowest(shape, lower) and not holds_any(
-                graph.keys, new, shape.above_starts, shape.above, lower
+                states.keys, new, shape.above_starts, shape.above, lower
             ):
-                toggle(graph.keys, new, lower)
-    add_edge(graph, item)
+                toggle(states.keys, new, lower)
+    add_edge(states, item)
 
 
 @kernel(_nrt=False)
 def sum_paths(
-    graph: Graph, first: int, end: int, log_chances: Floats, items: Ints, logs: Floats
+    states: States, first: int, end: int, log_chances: Floats, items: Ints, logs: Floats
 ) -> None:
     """Set `logs` for a range of sets to the log weight of all ways to finish them."""
     for node in range(end - 1, first - 1, -1):
         place = 0
-        logs[node] = -np.inf if members(graph.keys, node, items) else 0.0
-        for edge in range(graph.starts[node], graph.starts[node + 1]):
-            while items[place] != graph.label[edge]:
+        logs[node] = -np.inf if members(states.keys, node, items) else 0.0
+        for edge in range(states.starts[node], states.starts[node + 1]):
+            while items[place] != states.label[edge]:
                 place += 1
-            term = log_chances[items[place], place] + logs[graph.child[edge]]
+            term = log_chances[items[place], place] + logs[states.child[edge]]
             logs[node] = plus(logs[node], term, True)

@@ -1,34 +1,29 @@
-"""Questions about a random ranking that is known to keep a poset."""
+"""Where the items stand, and sampled rankings, among the rankings that keep a poset."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import clock
 from inference.errors import InputError, TooBigError
-from inference.posets.answer import PosetProbability
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget
-from inference.posets.estimator import Estimator
-from inference.posets.flows import Flows, trace
-from inference.posets.graph import cover_edges
+from inference.posets.conditional import IMPOSSIBLE
+from inference.posets.estimate.estimator import Estimator
+from inference.posets.estimate.flows import Flows, trace
+from inference.posets.estimate.sparse_sweep import Job, finish
 from inference.posets.models import Insertion, Phi
-from inference.posets.planner import MethodName
-from inference.posets.probability import check_seed, solve
+from inference.posets.probability import check_seed
 from inference.posets.problem import (
     Item,
     PosetLike,
     Problem,
     Reference,
-    as_relations,
-    first_appearance,
     make_problem,
-    number_covers,
 )
 from inference.posets.reductions import Knot
-from inference.posets.sparse import Job, finish
-from inference.progress import Progress, portion, silent
+from inference.progress import Progress, silent
 from inference.resources import Pool
 
 MAX_MARGINAL_ITEMS = 500
@@ -40,7 +35,6 @@ _MOST_RUNS = 200
 _WIDEST_EXACT = 200_000
 _PICK_SECONDS = 150e-9
 _STAGE = "Adding up positions"
-_IMPOSSIBLE = "The evidence has probability 0 under this model, so nothing follows from it."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,63 +60,6 @@ class Marginals:
     def __repr__(self) -> str:
         kind = "exact" if self.exact else f"estimates, standard error up to {self.stderr:.2g}"
         return f"<Marginals of {len(self.items)} items ({kind}), {len(self.samples)} samples>"
-
-
-def conditional_probability(
-    poset: PosetLike,
-    given: PosetLike,
-    reference: Reference = None,
-    *,
-    phi: Phi | None = None,
-    insertion: Insertion | None = None,
-    method: MethodName = "auto",
-    threads: int | None = None,
-    time_limit: float = DEFAULT_TIME_LIMIT,
-    memory_limit: int | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> PosetProbability:
-    """Return the probability of `poset` among the rankings that keep `given`.
-
-    The other arguments are those of `poset_probability`; by default the reference starts with the
-    items of `given`.
-    """
-    with Pool(threads) as pool:
-        first = Budget(pool, time_limit / 2, memory_limit, portion(progress, 0, 0.5))
-        known, asked = as_relations(given), as_relations(poset)
-        reference = first_appearance(known, asked) if reference is None else reference
-        problem = make_problem(known, reference, phi, insertion)
-        further = number_covers(asked, reference)[1]
-        covers, acyclic = cover_edges(problem.size, np.concatenate([problem.covers, further]))
-        evidence = solve(problem, method, first, seed)
-        if evidence.log_probability is None:
-            raise InputError(_IMPOSSIBLE)
-        log, stderr, name = None, 0.0, "contradiction"
-        answer = replace(evidence, linear_extensions=None, linear_extensions_interval=None)
-        if acyclic and _as_set(covers) == _as_set(problem.covers):
-            log, name = 0.0, "implied"
-        elif acyclic:
-            left = max(time_limit - evidence.seconds, time_limit / 2)
-            second = Budget(pool, left, memory_limit, portion(progress, 0.5, 1))
-            both = solve(problem._replace(covers=covers), method, second, seed + 1)
-            name = "+".join(dict.fromkeys(f"{evidence.method}+{both.method}".split("+")))
-            answer = replace(answer, cover_width=both.cover_width)
-            if both.log_probability is not None:
-                log = min(both.log_probability - evidence.log_probability, 0.0)
-                stderr = math.hypot(evidence.stderr, both.stderr)
-        seconds = clock() - first.started
-        return replace(
-            answer,
-            log_probability=log,
-            exact=not stderr,
-            stderr=stderr,
-            method=name,
-            seconds=seconds,
-        )
-
-
-def _as_set(edges: Ints) -> set[tuple[int, ...]]:
-    return set(map(tuple, edges.tolist()))
 
 
 def poset_marginals(
@@ -181,7 +118,7 @@ def _exact_flows(
     def job() -> Job[Flows | None]:
         run = yield from estimator.sweep.whole(width)
         if run and run.log == -math.inf:
-            raise InputError(_IMPOSSIBLE)
+            raise InputError(IMPOSSIBLE)
         return (
             (yield from trace(estimator.sweep, run, problem.model, samples, rng)) if run else None
         )

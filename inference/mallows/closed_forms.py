@@ -1,4 +1,4 @@
-"""The evidence whose probability has a closed form: layers of all items, and single comparisons.
+"""The preferences whose probability has a closed form: layers of all items, and single comparisons.
 
 Throughout, `theta` is log phi, `places[item]` is an item's place in the reference, and a *measure*
 has three rows: log probabilities, and their first and second derivatives in theta.
@@ -12,9 +12,10 @@ import numpy as np
 from inference.arrays import Flags, Floats, Indices, Ints
 from inference.compiled import kernel
 from inference.mallows.people import Comparisons
-from inference.mallows.work import Work, spans
 from inference.plackett_luce.kernels.packing import Table
-from inference.posets.arithmetic import at, inlined
+from inference.mallows.work import Work
+from inference.posets.budget import spans
+from inference.posets.kernels import at, inlined
 
 _Lists = tuple[Ints, Ints, Indices, Flags]
 """The starts, stops, picks and ties of some rows of a `Table`."""

@@ -10,9 +10,18 @@ import numpy as np
 
 from inference.arrays import Floats, Indices, Ints
 from inference.compiled import kernel
-from inference.posets.arithmetic import at, inlined
-from inference.posets.bits import copy_without, highest, holds_any, intern, lowest, ones, toggle
-from inference.posets.lattice import Shape
+from inference.posets.bits import (
+    copy_without,
+    highest,
+    holds_any,
+    intern,
+    members,
+    ones,
+    slots_for,
+    toggle,
+)
+from inference.posets.exact.sweep_states import Shape
+from inference.posets.kernels import at, helper, inlined
 
 _IMPOSSIBLE = -40.0
 """In learning, the log weight that stands for a pick that the model rules out."""
@@ -74,14 +83,6 @@ def _list_picks(
     return count, guess
 
 
-@inlined
-def _slots_for(count: int) -> int:
-    slots = 4
-    while slots < 2 * count:
-        slots *= 2
-    return slots
-
-
 @kernel
 def advance(
     layer: Layer, shape: Shape, odds: Floats, worth: Floats, width: int, offset: float
@@ -95,7 +96,7 @@ def advance(
         np.empty((most + 1, layer.left.shape[1]), np.int64),
         np.empty((most, 2), np.int64),
     )
-    sums, table = np.empty((most, 3)), np.zeros(_slots_for(most), np.int32)
+    sums, table = np.empty((most, 3)), np.zeros(slots_for(most), np.int32)
     picks, logs = np.empty(len(worth), np.int64), np.empty(len(worth))
     count = _merge_picks(layer, odds, worth, left, origins, sums, table, picks, logs)
     chances = np.empty(count)
@@ -116,7 +117,7 @@ def advance(
     return (after.left, after.ready, after.log_weights), most, count <= width
 
 
-@kernel(_nrt=False)
+@helper(_nrt=False)
 def _merge_picks(
     layer: Layer,
     odds: Floats,
@@ -152,7 +153,7 @@ def _merge_picks(
     return count
 
 
-@kernel(_nrt=False, fastmath={"reassoc", "nsz"})
+@helper(_nrt=False, fastmath={"reassoc", "nsz"})
 def _keep_chances(sums: Floats, width: int, chances: Floats) -> None:
     """Set each chance to min(1, score / c), with c such that they add up to `width`."""
     count, best = len(chances), -np.inf
@@ -176,7 +177,7 @@ def _keep_chances(sums: Floats, width: int, chances: Floats) -> None:
         chances[state] = min(chances[state] / cutoff, 1.0)
 
 
-@kernel(_nrt=False)
+@helper(_nrt=False)
 def _gather(
     layer: Layer,
     shape: Shape,
@@ -224,15 +225,13 @@ def moments(left: Ints, size: int, values: Floats) -> tuple[Ints, Floats, Floats
     """Return the items left in some states but not all, their scatter, and that with `values`."""
     states, words = len(left), len(left) // 64 + 1
     columns, counts, sums = np.zeros((size, words), np.int64), np.zeros(size), np.zeros(size)
+    items = np.zeros(size, np.int64)
     for state in range(states):
-        for word in range(left.shape[1]):
-            bits = left[state, word]
-            while bits:
-                item = at(64 * word + lowest(bits))
-                columns[item, state >> 6] |= 1 << (state & 63)
-                counts[item] += 1
-                sums[item] += values[state]
-                bits &= bits - 1
+        for index in range(members(left, state, items)):
+            item = at(items[index])
+            columns[item, state >> 6] |= 1 << (state & 63)
+            counts[item] += 1
+            sums[item] += values[state]
     varying, count = np.zeros(size, np.int64), 0
     for index in range(size):
         varying[count] = index
@@ -255,7 +254,7 @@ def links(layer: Layer, after: Ints, odds: Floats) -> tuple[Ints, Floats]:
     most, spare = _count_picks(layer), len(after) + 1
     keys, table = (
         np.empty((spare + 1, after.shape[1]), np.int64),
-        np.zeros(_slots_for(spare), np.int32),
+        np.zeros(slots_for(spare), np.int32),
     )
     for state in range(1, spare):
         for word in range(after.shape[1]):

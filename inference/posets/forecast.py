@@ -7,10 +7,10 @@ import numpy as np
 
 from inference.posets.answer import explain
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget
-from inference.posets.estimator import Estimator
+from inference.posets.estimate.estimator import Estimator
+from inference.posets.exact.polytree import Polytree
 from inference.posets.models import Insertion, Model, Phi
 from inference.posets.planner import MethodName, simplify, speed_up
-from inference.posets.polytree import Polytree
 from inference.posets.probability import method_name, plan_knot, shares
 from inference.posets.problem import PosetLike, Problem, Reference, make_problem
 from inference.posets.reductions import reduce

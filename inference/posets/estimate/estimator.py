@@ -15,9 +15,9 @@ import numpy as np
 from inference.compiled import clock
 from inference.errors import TooBigError
 from inference.posets.budget import Budget, TimeLimitError
+from inference.posets.estimate.sparse_sweep import Job, SparseSweep, finish
 from inference.posets.models import Model
 from inference.posets.reductions import Knot
-from inference.posets.sparse import Job, SparseSweep, finish
 
 MOST_ITEMS = 3000
 GOAL = 0.002

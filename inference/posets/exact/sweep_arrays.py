@@ -13,21 +13,11 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
-from inference.posets.arithmetic import (
-    Logs,
-    add_scaled,
-    at,
-    certain,
-    factor,
-    inlined,
-    plus,
-    times,
-    whole,
-    zero,
-)
-from inference.posets.bits import holds
-from inference.posets.lattice import Shape, cells_and_gaps, members, most_between
-from inference.posets.search import LEVEL, Graph
+from inference.posets.bits import holds, members
+from inference.posets.exact.arithmetic import Logs, add_scaled, certain, factor, plus, times, zero
+from inference.posets.exact.states import LEVEL, States
+from inference.posets.exact.sweep_states import Shape, cells_and_gaps, most_between
+from inference.posets.kernels import at, helper, inlined, whole
 
 _ROW_GAPS = 4
 _ROW_CELLS = 512
@@ -37,7 +27,7 @@ _AFTER, _SIZE, _STRIDE, _LEFT, _BEFORE = range(5)
 _PLACE, _GAPS_BEFORE, _START, _WHOLE = range(4)
 _ORDER, _TOTAL, _TALLY = range(_ROW_GAPS, _ROW_GAPS + 3)
 
-bare = kernel(_nrt=False, fastmath={"contract"})
+bare = helper(_nrt=False, fastmath={"contract"})
 
 
 class _Work(NamedTuple):
@@ -61,18 +51,18 @@ class _Work(NamedTuple):
 
 
 @kernel
-def place_arrays(graph: Graph, shape: Shape, arena_size: int) -> tuple[Ints, Ints]:
+def place_arrays(states: States, shape: Shape, arena_size: int) -> tuple[Ints, Ints]:
     """Return where each set's array starts, and its size. Levels alternate between the ends."""
-    levels = graph.tally[LEVEL] + 1
+    levels = states.tally[LEVEL] + 1
     starts, sizes = (
-        np.zeros(graph.levels[levels], np.int64),
-        np.zeros(graph.levels[levels], np.int64),
+        np.zeros(states.levels[levels], np.int64),
+        np.zeros(states.levels[levels], np.int64),
     )
     items = np.zeros(len(shape.loose), np.int64)
     for level in range(levels):
         used = 0
-        for node in range(graph.levels[level], graph.levels[level + 1]):
-            sizes[node] = cells_and_gaps(shape, items, members(graph.keys, node, items))[0]
+        for node in range(states.levels[level], states.levels[level + 1]):
+            sizes[node] = cells_and_gaps(shape, items, members(states.keys, node, items))[0]
             starts[node] = arena_size - used - sizes[node] if level & 1 else used
             used += sizes[node]
     return starts, sizes
@@ -80,7 +70,7 @@ def place_arrays(graph: Graph, shape: Shape, arena_size: int) -> tuple[Ints, Int
 
 @kernel
 def fill_sets(
-    graph: Graph,
+    states: States,
     shape: Shape,
     phi: float,
     arena: Floats,
@@ -92,7 +82,7 @@ def fill_sets(
     """Fill a range of cells in each of a range of sets, the last set first."""
     most_picks = 1
     for node in range(nodes[0], nodes[1]):
-        most_picks = max(most_picks, graph.starts[node + 1] - graph.starts[node])
+        most_picks = max(most_picks, states.starts[node + 1] - states.starts[node])
     count, loose = len(shape.loose), shape.loose[-1]
     width = max(_ROW_CELLS, loose + 1) + 2
     work = _Work(
@@ -118,12 +108,12 @@ def fill_sets(
         work.inverses[n] = factor(1 / number, logs)
         power, number = times(power, factor(phi, logs), logs), 1 + phi * number
     for node in range(nodes[1] - 1, nodes[0] - 1, -1):
-        _fill_set(graph, shape, work, arena, starts, node, cells, logs)
+        _fill_set(states, shape, work, arena, starts, node, cells, logs)
 
 
 @bare
 def _fill_set(
-    graph: Graph,
+    states: States,
     shape: Shape,
     work: _Work,
     arena: Floats,
@@ -132,17 +122,17 @@ def _fill_set(
     cells: tuple[int, int],
     logs: Logs,
 ) -> None:
-    count = members(graph.keys, node, work.items)
+    count = members(states.keys, node, work.items)
     gaps, outer, width, size = _lay_out(shape, work, count)
     if size == 1:
-        arena[starts[node]] = _lone_cell(graph, shape, work, arena, starts, node, count, logs)
+        arena[starts[node]] = _lone_cell(states, shape, work, arena, starts, node, count, logs)
         return
     _list_cells(work, gaps, outer, width, logs)
-    picks = graph.starts[node + 1] - graph.starts[node]
+    picks = states.starts[node + 1] - states.starts[node]
     for pick in range(picks):
-        edge = graph.starts[node] + pick
-        _link(graph, shape, work, edge, pick, count, gaps)
-        work.picks[_START, pick] += starts[graph.child[edge]]
+        edge = states.starts[node] + pick
+        _link(states, shape, work, edge, pick, count, gaps)
+        work.picks[_START, pick] += starts[states.child[edge]]
         _list_offsets(work, pick, gaps, outer, width)
     for gap in range(outer):
         work.gaps[_LEFT, gap] = cells[0] // work.gaps[_STRIDE, gap] % work.gaps[_SIZE, gap]
@@ -155,7 +145,7 @@ def _fill_set(
 
 @inlined
 def _lone_cell(
-    graph: Graph,
+    states: States,
     shape: Shape,
     work: _Work,
     arena: Floats,
@@ -168,12 +158,12 @@ def _lone_cell(
     if count == 0:
         return certain(logs)
     total, place = zero(logs), 0
-    for edge in range(graph.starts[node], graph.starts[node + 1]):
-        cell = starts[graph.child[edge]]
+    for edge in range(states.starts[node], states.starts[node + 1]):
+        cell = starts[states.child[edge]]
         if shape.loose[-1]:
-            _link(graph, shape, work, edge, whole(0), count, whole(0))
+            _link(states, shape, work, edge, whole(0), count, whole(0))
             cell += work.picks[_START, 0]
-        while work.items[place] != graph.label[edge]:
+        while work.items[place] != states.label[edge]:
             place += 1
         total = plus(total, times(work.powers[place], arena[cell], logs), logs)
     return times(total, work.inverses[count], logs)
@@ -229,11 +219,11 @@ def _list_cells(work: _Work, gaps: int, outer: int, width: int, logs: Logs) -> N
 
 @bare
 def _link(
-    graph: Graph, shape: Shape, work: _Work, edge: int, pick: int, count: int, gaps: int
+    states: States, shape: Shape, work: _Work, edge: int, pick: int, count: int, gaps: int
 ) -> None:
     """Find a cell's place in the child's array, as a linear function of its counts."""
-    child, item = graph.child[edge], graph.label[edge]
-    kept = members(graph.keys, child, work.child_items)
+    child, item = states.child[edge], states.label[edge]
+    kept = members(states.keys, child, work.child_items)
     stride = next_stride = 0
     released = 0
     for place in range(count - 1, -1, -1):
@@ -241,7 +231,7 @@ def _link(
         work.child_strides[place] = stride
         if member == item:
             work.picks[_PLACE, pick] = place
-        elif holds(graph.keys, child, member):
+        elif holds(states.keys, child, member):
             kept -= 1
             most = most_between(shape, work.child_items[kept - 1], member) if kept else 0
             next_stride = max(next_stride, 1)

@@ -14,9 +14,9 @@ import numpy as np
 from inference.arrays import Floats
 from inference.compiled import kernel
 from inference.posets.budget import TASK_SECONDS, Budget, Meter
+from inference.posets.exact.method import Method
 from inference.posets.models import Model, log_factorials
 from inference.posets.reductions import Knot
-from inference.posets.search import Method
 
 _TERM_SECONDS = 5e-9
 _JOIN_SECONDS = 12e-6

@@ -1,0 +1,1 @@
+"""The pick sweep over a sample of its states, for probabilities and marginals."""
