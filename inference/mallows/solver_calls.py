@@ -74,9 +74,7 @@ class SolverCalls:
             for place in sorted(touched) if chances[owner] > 1e-9 else ():
                 swapped = edges + (edges == place) - (edges == place + 1)
                 log = self._solve(swapped, theta, number, work).log_probability
-                gains[place] += counts[owner] * mixed_gain.py_func(
-                    log - logs[owner], chances[owner]
-                )
+                gains[place] += counts[owner] * mixed_gain(log - logs[owner], chances[owner])
         return gains
 
     def forecast(self, places: Ints, theta: float) -> tuple[float, float]:

@@ -1,10 +1,9 @@
 """Sets of items as rows of 64-bit words, and a hash table of such rows."""
 
-from typing import Any
-
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
-from numba.extending import intrinsic
+from numba.extending import lower_builtin, type_callable
+from numba.types import Integer
 
 from inference.arrays import Indices, Ints
 from inference.posets.kernels import at, inlined
@@ -12,11 +11,14 @@ from inference.posets.kernels import at, inlined
 _MIX = -7046029254386353131  # 2^64 over the golden ratio
 
 
-def _count_ones(context: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+def ones(word: int) -> int:
+    """Count the set bits."""
+    return (int(word) % 2**64).bit_count()
 
 
-ones = intrinsic(_count_ones)
+# In a kernel it is one instruction.
+type_callable(ones)(lambda context: lambda word: word)
+lower_builtin(ones, Integer)(lambda context, builder, signature, words: builder.ctpop(words[0]))
 
 
 @inlined
@@ -29,8 +31,7 @@ def highest(word: int) -> int:
 @inlined
 def lowest(word: int) -> int:
     """Return the place of the lowest set bit."""
-    place: int = ones((word & -word) - 1)
-    return place
+    return ones((word & -word) - 1)
 
 
 @inlined

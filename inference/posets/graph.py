@@ -3,12 +3,12 @@
 import numpy as np
 
 from inference.arrays import Ints
-from inference.compiled import kernel
+from inference.posets.kernels import kernel_unless_few
 
 _BLOCK_WORDS = 32
 
 
-@kernel
+@kernel_unless_few()
 def inferiors(size: int, edges: Ints) -> tuple[Ints, Ints]:
     """Return `starts` and `below`: x's edges lead to `below[starts[x]:starts[x + 1]]`."""
     starts = np.zeros(size + 2, np.int64)
@@ -23,7 +23,7 @@ def inferiors(size: int, edges: Ints) -> tuple[Ints, Ints]:
     return starts, below
 
 
-@kernel
+@kernel_unless_few()
 def top_down(size: int, starts: Ints, below: Ints) -> Ints:
     """Return the items, each after its superiors. Those on or under a cycle are left out."""
     waiting = np.zeros(size, np.int64)
@@ -46,7 +46,7 @@ def top_down(size: int, starts: Ints, below: Ints) -> Ints:
     return order[:count]
 
 
-@kernel
+@kernel_unless_few()
 def cover_edges(size: int, edges: Ints) -> tuple[Ints, bool]:
     """Return the edges that no others imply, once each, and whether there is no cycle."""
     starts, below = inferiors(size, edges)
@@ -80,7 +80,7 @@ def cover_edges(size: int, edges: Ints) -> tuple[Ints, bool]:
     return covers[:count], True
 
 
-@kernel
+@kernel_unless_few()
 def neighbour_ranges(size: int, edges: Ints) -> tuple[Ints, Ints]:
     """Return for each item the first and the last among itself and its neighbours."""
     first, last = np.zeros(size, np.int64), np.zeros(size, np.int64)
@@ -93,7 +93,7 @@ def neighbour_ranges(size: int, edges: Ints) -> tuple[Ints, Ints]:
     return first, last
 
 
-@kernel
+@kernel_unless_few()
 def width_of_covers(size: int, covers: Ints) -> int:
     """Return the cover width (Kenig et al., Definition 1) of items in reference order.
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats
-from inference.compiled import kernel
 from inference.errors import InputError
-from inference.posets.kernels import flag
+from inference.posets.kernels import flag, kernel_unless_few
 
 Phi = float | Sequence[float] | Floats
 Insertion = Sequence[Sequence[float]] | Sequence[Floats]
@@ -86,13 +85,13 @@ def _table(size: int, insertion: Insertion) -> Floats:
     return np.concatenate(rows)
 
 
-@kernel
+@kernel_unless_few(lambda row, *_: len(row))
 def fill_chances(row: Floats, model: Model, placed: int, logs: bool) -> None:
     """Set `row[j]` to the chance (or its log) that the next item lands under j placed ones."""
     if len(model.table):
         for slot in range(placed + 1):
             chance = model.table[placed * (placed + 1) // 2 + slot]
-            row[slot] = np.log(chance) if logs else chance
+            row[slot] = (math.log(chance) if chance else -np.inf) if logs else chance
         return
     phi = model.phis[placed] if len(model.phis) else model.phi
     total, power = 0.0, 1.0
@@ -102,7 +101,7 @@ def fill_chances(row: Floats, model: Model, placed: int, logs: bool) -> None:
         power *= phi
     if logs:
         for slot in range(placed + 1):
-            row[slot] = (placed - slot) * np.log(phi) - np.log(total)
+            row[slot] = (placed - slot) * math.log(phi) - math.log(total)
     else:
         for slot in range(placed + 1):
             row[slot] /= total
@@ -115,7 +114,7 @@ def log_factorials(size: int, phi: float) -> Floats:
     return logs
 
 
-@kernel
+@kernel_unless_few()
 def log_pick_chances(size: int, model: Model, upward: bool) -> Floats:
     """Return at `[x, r]` the log weight of picking x while r items before it are left.
 

@@ -10,6 +10,7 @@ from inference.posets.exact.method import PLANNING, Method
 from inference.posets.exact.polytree import Polytree
 from inference.posets.exact.rimdp import Rimdp
 from inference.posets.exact.sweep import PickSweep, PlainSweep
+from inference.posets.kernels import FEW_ITEMS
 from inference.posets.models import Model
 from inference.posets.problem import Problem
 from inference.posets.reductions import Knot, Reduced, reduce
@@ -116,6 +117,8 @@ def _candidates(knot: Knot, model: Model, method: str) -> list[Method]:
     found: list[Method] = []
     if method in (*AUTOMATIC, "polytree") and (tree := Polytree.recognise(knot, model)):
         found.append(tree)
+    if method in AUTOMATIC and knot.size <= FEW_ITEMS:  # any is quick, and this is the simplest
+        return found or [PlainSweep(knot, model, False)]
     if method in (*AUTOMATIC, "sweep"):
         if model.mallows:
             found += PickSweep(knot, model), PickSweep(knot.mirrored(), model)

@@ -12,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Ints
-from inference.compiled import kernel
 from inference.posets.budget import Budget
 from inference.posets.graph import inferiors, top_down
-from inference.posets.kernels import helper
+from inference.posets.kernels import helper, kernel_unless_few
 from inference.posets.models import Model, log_factorials
 
 _VISITS_BETWEEN_CHECKS = 2_000_000
@@ -88,7 +87,7 @@ def reduce(size: int, covers: Ints, model: Model, budget: Budget, series: bool =
 _BY_REFERENCE, _BY_HEIGHT, _PART_OF, _PLACE, _GROUP, _FIRSTS, _ENDS, _POWERS = range(8)
 
 
-@kernel
+@kernel_unless_few()
 def _start(size: int, covers: Ints) -> tuple[Ints, Ints, Ints]:
     starts, below = inferiors(size, covers)
     rows = np.zeros((8, size + 1), np.int64)
@@ -98,7 +97,7 @@ def _start(size: int, covers: Ints) -> tuple[Ints, Ints, Ints]:
     return rows, starts, below
 
 
-@kernel
+@kernel_unless_few(lambda rows, *_: rows.shape[1] - 1)
 def _split(
     rows: Ints,
     starts: Ints,
@@ -146,7 +145,7 @@ def _split(
     return waiting
 
 
-@kernel(inline="always")
+@helper()
 def _record_knot(item: int, size: int, inner: Ints, tally: Ints, knots: Ints, edges: Ints) -> None:
     for edge in range(len(inner)):
         edges[tally[2], 0], edges[tally[2], 1] = inner[edge, 0], inner[edge, 1]
@@ -155,7 +154,7 @@ def _record_knot(item: int, size: int, inner: Ints, tally: Ints, knots: Ints, ed
     tally[1] += 1
 
 
-@helper
+@helper()
 def _inner_edges(parts: _Parts, order: Ints, first: int, end: int) -> Ints:
     """Return the edges inside a part, with its items numbered from 0 by `order`."""
     count = 0
@@ -172,7 +171,7 @@ def _inner_edges(parts: _Parts, order: Ints, first: int, end: int) -> Ints:
     return inner[:count]
 
 
-@helper
+@helper()
 def _side_by_side(parts: _Parts, first: int, end: int, inner: Ints, uniform: bool) -> int:
     """Group the items into connected pieces, or else into runs that no relation leaves."""
     last = np.zeros(end - first, np.int64)
@@ -196,7 +195,7 @@ def _side_by_side(parts: _Parts, first: int, end: int, inner: Ints, uniform: boo
     return groups
 
 
-@helper
+@helper()
 def _layers(parts: _Parts, first: int, end: int) -> int:
     """Group the items into layers, from the top.
 
@@ -233,7 +232,7 @@ def _layers(parts: _Parts, first: int, end: int) -> int:
     return group + 1
 
 
-@helper
+@helper()
 def _inversions(parts: _Parts, first: int, end: int, groups: int) -> int:
     """Count the pairs whose earlier item is in the lower layer, with a Fenwick tree."""
     seen = np.zeros(groups + 1, np.int64)
@@ -251,7 +250,7 @@ def _inversions(parts: _Parts, first: int, end: int, groups: int) -> int:
     return total
 
 
-@helper
+@helper()
 def _regroup(parts: _Parts, first: int, end: int, groups: int) -> Ints:
     """Make each group a part, keeping both orders, and return the bounds of their ranges."""
     members = np.zeros((end - first, 2), np.int64)

@@ -5,6 +5,7 @@ of the reference: drawn as arcs over the reference, no two edges cross and no fr
 one. Directions do not matter. At phi = 1 the reference does not either, and every polytree will do.
 """
 
+import math
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -12,9 +13,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from inference.arrays import Floats
-from inference.compiled import kernel
 from inference.posets.budget import TASK_SECONDS, Budget, Meter
 from inference.posets.exact.method import Method
+from inference.posets.kernels import kernel_unless_few
 from inference.posets.models import Model, log_factorials
 from inference.posets.reductions import Knot
 
@@ -105,7 +106,7 @@ def _allowed(spectrum: Floats, root_above: bool) -> Floats:
     return allowed
 
 
-@kernel
+@kernel_unless_few(lambda own, allowed, root_first, factorials, *_: len(factorials) - 1)
 def _join(
     own: Floats,
     allowed: Floats,
@@ -125,8 +126,8 @@ def _join(
             orders = factorials[i] + factorials[j] + factorials[p - 1 - i] + factorials[q - j]
             term = own[i] + allowed[j] + inversions * log_phi - orders
             if term > largest:
-                largest, total = term, total * np.exp(largest - term) + 1
+                largest, total = term, total * math.exp(largest - term) + 1
             elif term > largest - 45:
-                total += np.exp(term - largest)
+                total += math.exp(term - largest)
         shuffles = factorials[ahead] + factorials[p + q - 1 - ahead]
-        joined[ahead] = largest + np.log(total) + shuffles
+        joined[ahead] = largest + math.log(max(total, 1)) + shuffles

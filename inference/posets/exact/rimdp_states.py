@@ -97,7 +97,7 @@ def both_ends_order(size: int, edges: Ints) -> Ints:
     return order
 
 
-@helper
+@helper()
 def _cell_guesses(size: int, edges: int) -> Floats:
     cells = np.zeros((size + 1, min(2 * edges, MOST_TRACKED) + 1))
     for length in range(size + 1):
@@ -113,7 +113,7 @@ def schedule_of(order: Ints, edges: Ints) -> tuple[Ints, Ints, Bytes]:
     """Return the fields of a `Schedule`."""
     first, last = neighbour_ranges(len(order), edges)
     turn, steps = np.zeros(len(order), np.int64), np.zeros(len(order) + 1, np.int64)
-    count = 0
+    count = whole(0)
     for step, item in enumerate(order):
         turn[item], steps[count] = count, step
         count += first[item] != last[item]

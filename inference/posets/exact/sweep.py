@@ -36,8 +36,13 @@ class PickSweep(Listed):
 
     name = "sweep"
 
+    @property
+    def phi(self) -> float:
+        """As `shape_of` takes it."""
+        return self.model.phi
+
     def start(self) -> None:
-        self.shape = Shape(*shape_of(self.knot.size, self.knot.edges, self.model.phi))
+        self.shape = Shape(*shape_of(self.knot.size, self.knot.edges, self.phi))
         items = len(self.shape.loose) - 1
         self.plant(as_row((1 << items) - 1, items), items, items + 1)
 
@@ -91,7 +96,9 @@ class PickSweep(Listed):
 
 
 class PlainSweep(PickSweep):
-    """Under any other model no items are interchangeable, so each set holds one number."""
+    """For any model: no items count as interchangeable, so each set holds one number."""
+
+    phi = 0.0
 
     def __init__(self, knot: Knot, model: Model, upward: bool) -> None:
         super().__init__(Knot(knot.size, knot.edges[:, ::-1].copy()) if upward else knot, model)
@@ -105,6 +112,6 @@ class PlainSweep(PickSweep):
         meter = Meter(budget, nodes, _STAGE)
         for end in range(nodes, 0, -_SETS_BETWEEN_CHECKS):
             first = max(end - _SETS_BETWEEN_CHECKS, 0)
-            sum_paths(self.states, first, end, log_chances, items, logs)
+            sum_paths(self.states, log_chances, first, end, items, logs)
             meter.advance(end - first)
         return float(logs[0])

@@ -17,7 +17,7 @@ from inference.posets.bits import holds, members
 from inference.posets.exact.arithmetic import Logs, add_scaled, certain, factor, plus, times, zero
 from inference.posets.exact.states import LEVEL, States
 from inference.posets.exact.sweep_states import Shape, cells_and_gaps, most_between
-from inference.posets.kernels import at, helper, inlined, whole
+from inference.posets.kernels import at, helper, inlined
 
 _ROW_GAPS = 4
 _ROW_CELLS = 512
@@ -161,7 +161,7 @@ def _lone_cell(
     for edge in range(states.starts[node], states.starts[node + 1]):
         cell = starts[states.child[edge]]
         if shape.loose[-1]:
-            _link(states, shape, work, edge, whole(0), count, whole(0))
+            _link(states, shape, work, edge, 0, count, 0)
             cell += work.picks[_START, 0]
         while work.items[place] != states.label[edge]:
             place += 1

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats, Ints
-from inference.compiled import kernel
 from inference.posets.bits import copy_without, holds_any, members, toggle
 from inference.posets.exact.arithmetic import plus
 from inference.posets.exact.states import (
@@ -20,7 +19,7 @@ from inference.posets.exact.states import (
     may_expand,
 )
 from inference.posets.graph import inferiors
-from inference.posets.kernels import at, helper, inlined
+from inference.posets.kernels import at, helper, inlined, kernel_unless_few, whole
 
 _EDGE_SECONDS = 50e-9
 _NODE_SECONDS = 100e-9
@@ -42,7 +41,7 @@ class Shape(NamedTuple):
     """Whether an item with none below it leaves the set as soon as none is left above it."""
 
 
-@kernel
+@kernel_unless_few()
 def shape_of(size: int, edges: Ints, phi: float) -> tuple[Ints, Ints, Ints, Ints, Ints, bool]:
     """Return the fields of a `Shape`. With phi = 0 every item is listed and none is released."""
     roles = np.zeros(size, np.int64)
@@ -50,7 +49,7 @@ def shape_of(size: int, edges: Ints, phi: float) -> tuple[Ints, Ints, Ints, Ints
         roles[edges[edge, 0]] |= 1
         roles[edges[edge, 1]] |= 2
     number, loose = np.zeros(size, np.int64), np.zeros(size + 1, np.int64)
-    count = 0
+    count = whole(0)
     for item in range(size):
         if roles[item] or phi == 0:
             number[item] = count
@@ -89,7 +88,7 @@ def cells_and_gaps(shape: Shape, items: Ints, count: int) -> tuple[float, int]:
     return cells, gaps
 
 
-@kernel(_nrt=False)
+@kernel_unless_few(lambda states, shape, *_: len(shape.loose) - 1 + shape.loose[-1], _nrt=False)
 def grow_lattice(states: States, shape: Shape, seconds: float, items: Ints) -> None:
     """Expand sets: each item with none left above it may be picked next. `items` is scratch."""
     work = 0
@@ -128,9 +127,9 @@ def _pick(states: States, shape: Shape, node: int, item: int) -> None:
     add_edge(states, item)
 
 
-@kernel(_nrt=False)
+@kernel_unless_few(lambda states, log_chances, *_: len(log_chances), _nrt=False)
 def sum_paths(
-    states: States, first: int, end: int, log_chances: Floats, items: Ints, logs: Floats
+    states: States, log_chances: Floats, first: int, end: int, items: Ints, logs: Floats
 ) -> None:
     """Set `logs` for a range of sets to the log weight of all ways to finish them."""
     for node in range(end - 1, first - 1, -1):
