@@ -12,8 +12,8 @@ import numpy as np
 from inference.arrays import Flags, Floats, Indices, Ints
 from inference.compiled import kernel
 from inference.mallows.people import Comparisons
-from inference.plackett_luce.kernels.packing import Table
 from inference.mallows.work import Work
+from inference.plackett_luce.kernels.packing import Table
 from inference.posets.budget import spans
 from inference.posets.kernels import at, inlined
 
