@@ -1,11 +1,10 @@
 """A second table that gives items longer names and other attributes."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from inference.errors import InputError
 from inference.formats.limits import check_size
-from inference.formats.tables.cells import Cells, NoRankingsError, cells_from_text
+from inference.formats.tables.cells import Cells, cells_from_text
 from inference.formats.tables.workbook import Workbook, looks_like_workbook, unpacked_size
 from inference.formats.text import Source, damaged, decode, distinct, load, quoted
 from inference.rankings import Rankings
@@ -55,13 +54,7 @@ def add_attributes(rankings: Rankings, source: Source) -> tuple[Rankings, list[s
 def _cells(data: bytes) -> Cells:
     if not looks_like_workbook(data):
         return cells_from_text(decode(data)[0], None)[0]
-    book, sheets = Workbook(data), []
-    for sheet in book.visible:
-        with suppress(NoRankingsError):
-            sheets.append(book.cells(sheet))
-    if not sheets:
-        raise InputError("The item file is empty.")
-    return max(sheets, key=lambda cells: cells.codes.size)
+    return max(Workbook(data).filled_sheets(), key=lambda cells: cells.codes.size)
 
 
 def _headings(cells: Cells, key: int, item_of: list[int | None]) -> tuple[str, ...]:

@@ -1,14 +1,16 @@
 """Poset files: edge lists, adjacency matrices, a size and then pairs, and `a > b > c` lines."""
 
 import re
+import unicodedata
 from collections import Counter
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
 from inference.errors import InputError
+from inference.formats.tables import vocabulary as known
 from inference.formats.tables.cells import Cells, cells_from_text
-from inference.formats.tables.vocabulary import words_of
+from inference.formats.tables.labels import as_numbers
 from inference.formats.tables.workbook import Workbook, looks_like_workbook
 from inference.formats.text import Source, damaged, decode, load, quoted
 from inference.posets.poset import Poset, check_size
@@ -45,20 +47,23 @@ def read_poset(source: Source, name: str = "") -> Poset:
 
 def _read(data: bytes) -> Poset:
     if looks_like_workbook(data):
-        book = Workbook(data)
-        if len(book.visible) != 1:
-            raise InputError("A workbook with a poset must have exactly one sheet.")
-        cells = book.cells(book.visible[0])
-    else:
-        text = decode(data)[0]
-        plain = _COMMENT.sub("", text)
-        lines = _QUOTED.sub("x", plain[:100_000]).strip().split("\n")
-        split = sum(bool(re.search(r"\S *[,;\t] *\S", line)) for line in lines)
-        chains = sum(">" in line or "<" in line for line in lines)
-        spaced = sum(bool(re.fullmatch(r"\s*\S+(?: +\S+| [\d ]+)\s*", line)) for line in lines)
-        if (chains and chains >= split) or not (split or spaced or lines[0].isdecimal()):
-            return _from_chains(text.replace("->", ">") if '"' not in text else text, plain)
-        cells = cells_from_text(plain, None if split else " ")[0]
+        sheets = Workbook(data).filled_sheets()
+        tables = [cells for cells in sheets if min(cells.codes.shape) > 1] or sheets
+        if len(tables) > 1:
+            raise InputError("Several sheets hold tables. Keep only the one with the poset.")
+        return _from_cells(tables[0])
+    text = unicodedata.normalize("NFC", decode(data)[0]).replace("\u00a0", " ")
+    plain = _COMMENT.sub("", text)
+    lines = _QUOTED.sub("x", plain[:100_000]).strip().split("\n")
+    split = sum(bool(re.search(r"\S *[,;\t] *\S", line)) for line in lines)
+    chains = sum(">" in line or "<" in line for line in lines)
+    spaced = any(re.fullmatch(r"\s*\S+(?: +\S+| [\d.e+ ]+)\s*", line) for line in lines)
+    if (chains and chains >= split) or not (split or spaced or lines[0].isdecimal()):
+        return _from_chains(text.replace("->", ">") if '"' not in text else text, plain)
+    return _from_cells(cells_from_text(plain, None if split else " ")[0])
+
+
+def _from_cells(cells: Cells) -> Poset:
     return _from_matrix(cells) or _from_rows(cells)
 
 
@@ -80,10 +85,8 @@ def _from_matrix(cells: Cells) -> Poset | None:
     used = cells.codes[:, cells.codes.any(axis=0)]
     titled = int(used.shape[1] > 2 and np.count_nonzero(used[0]) == 1)  # or headed by its size
     used = used[titled:]
-    value = np.array(
-        [{"0": 0, "0.0": 0, "1": 1, "1.0": 1}.get(w, -1) for w in cells.words], np.int8
-    )
-    values = value[used]
+    bits = [{0.0: 0, 1.0: 1}.get(known.number_in(word), -1) for word in cells.words]
+    values = np.array(bits, np.int8)[used]
     if used.shape[1] < 3 and (used.shape != (2, 2) or (values < 0).any()):
         return None
     if len(values) < 2 or (values[1:, 1:] >= 0).mean() < 0.7:
@@ -142,7 +145,7 @@ def _from_rows(cells: Cells) -> Poset:
 def _header(names: list[str], labels: set[str]) -> tuple[int, int] | None:
     """Return the columns of the higher and the lower item, if the names tell them."""
     filled = [k for k, name in enumerate(names) if name]
-    column = {word: k for k in filled for word in words_of(names[k])[:2]}
+    column = {word: k for k in filled for word in known.words_of(names[k])[:2]}
     for higher, lower in _ROLES:
         if higher in column and column.get(lower, column[higher]) != column[higher]:
             return column[higher], column[lower]
@@ -171,9 +174,30 @@ def _from_edges(rows: list[tuple[int, list[str]]]) -> Poset:
     for line, row in rows:
         if len(row) > 2:
             raise damaged(line, f"expected two items, the higher first, but found {len(row)} cells")
-    items = [label for _, row in rows for label in row if label]
-    relations = [(row[0], row[1]) for _, row in rows if len(row) == 2 and all(row)]
-    return Poset.from_relations(relations, items)
+    spelling = _spellings(rows)
+    named = [[spelling[label] for label in row if spelling[label]] for _, row in rows]
+    relations = [(row[0], row[1]) for row in named if len(row) == 2]
+    return Poset.from_relations(relations, chain.from_iterable(named))
+
+
+def _spellings(rows: list[tuple[int, list[str]]]) -> dict[str, str]:
+    """Return the item that each label stands for. A slip would split an item in two."""
+    first_lines = {label: line for line, row in reversed(rows) for label in row if label}
+    blanks = {label: "" for label in first_lines if label.lower() in known.PLACEHOLDERS}
+    if numbered := as_numbers(first_lines.keys() - blanks):
+        numbered |= blanks
+    seen: dict[str, str] = {}
+    for label in sorted(first_lines, key=first_lines.__getitem__):
+        if label.lower() in known.FORMULA_ERRORS:
+            raise damaged(first_lines[label], f"{quoted(label)} is a formula's error, not an item")
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if len(key) > 2 and label not in numbered and seen.setdefault(key, label) != label:
+            raise damaged(
+                first_lines[label],
+                f"{quoted(label)} is almost {quoted(seen[key])}. Spell them alike or, "
+                "if they are two items, write the poset as lines of a > b",
+            )
+    return {"": ""} | {label: label for label in first_lines} | numbered
 
 
 def _from_size_and_pairs(size: int, rows: list[tuple[int, list[str]]]) -> Poset:

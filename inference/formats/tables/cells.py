@@ -136,7 +136,7 @@ def _delimiter(start: str) -> str:
 
     best = max(_DELIMITERS, key=fit)
     lines = [line for line in islice(lines_of(start), 200) if line.strip()]
-    if fit(best)[0] < 0.5 and all(re.fullmatch(r"[-\d. NA]+\n?", line) for line in lines[1:]):
+    if fit(best)[0] < 0.5 and all(re.fullmatch(r"[-+\d.e NA]+\n?", line) for line in lines[1:]):
         return " " if fit(" ")[0] > 0.5 else best
     # In `Lee, A > Roy, B` the commas belong to the names.
     splits = [row for row in _reader(lines, best) if sum(">" in cell for cell in row) > 0]

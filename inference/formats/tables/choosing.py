@@ -8,7 +8,7 @@ from inference.formats.base_options import BaseOptions
 from inference.formats.marks import Marks
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.cells import Cells, NoRankingsError
-from inference.formats.tables.exported import is_export, read_export
+from inference.formats.tables.exported import export_in, read_export
 from inference.formats.tables.layouts import LAYOUTS
 from inference.formats.tables.layouts.base import Candidate
 from inference.formats.tables.layouts.pairs import is_square
@@ -23,8 +23,8 @@ _BY_ROW = {name for name, layout in LAYOUTS.items() if layout.by_row}
 
 def read_table(cells: Cells, options: BaseOptions) -> Marks:
     """Find the rankings in a table and read them."""
-    if is_export(cells):
-        return read_export(cells, options)
+    if export := export_in(cells, options):
+        return read_export(export)
     table = table_from(cells, options.model_copy(update={"layout": _layout(options)}))
     if options.judges_in == "columns":
         table = table.transposed()

@@ -55,15 +55,19 @@ def _field(text: str) -> str:
     return buffer.getvalue()
 
 
-def is_export(cells: Cells) -> bool:
-    """Tell an export by its header."""
-    return len(cells.codes) > 1 and cells.texts(0) == HEADER
+def export_in(cells: Cells, options: BaseOptions) -> Table | None:
+    """Find an export by its header, even once a spreadsheet has added a title or columns."""
+    for row in range(min(len(cells.codes) - 1, 5)):
+        names = [name.lower() for name in cells.texts(row)]
+        if set(HEADER) <= set(names):
+            codes = cells.codes[row + 1 :, [names.index(name) for name in HEADER]]
+            columns, line = [Column(name, name) for name in HEADER], int(cells.lines[row])
+            return Table(cells.words, codes, cells.lines[row + 1 :], columns, line, options)
+    return None
 
 
-def read_export(cells: Cells, options: BaseOptions) -> Marks:
+def read_export(table: Table) -> Marks:
     """Read an export back. Every label is an item, even one called `overvote`."""
-    columns = [Column(name, name) for name in HEADER]
-    table = Table(cells.words, cells.codes[1:], cells.lines[1:], columns, 1, options)
     ranks = read_numbers(table, [_RANK])[:, 0]
     named = table.codes[:, _ITEM] != 0
     given = ~np.isnan(ranks)

@@ -1,7 +1,7 @@
 """From the texts in cells to items."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -23,6 +23,23 @@ def in_natural_order(labels: Iterable[str]) -> list[str]:
     )
 
 
+def as_numbers(labels: Collection[str]) -> dict[str, str]:
+    """If all but a word or two are whole numbers, return one spelling for each of these.
+
+    A column with gaps is often saved as 1.0 beside another's 1.
+    """
+    numbers = {text: known.number_in(text) for text in labels}
+    others = [number for number in numbers.values() if not number.is_integer()]
+    if len(others) > min(2, len(labels) // 4) or any(number > 0 for number in others):
+        return {}
+
+    def spelling(text: str, number: float) -> str:
+        plain = text.isascii() and text.isdecimal()
+        return text if plain or not (number < 1000 or text[-2:] == ".0") else f"{number:.0f}"
+
+    return {text: spelling(text, number) for text, number in numbers.items() if number.is_integer()}
+
+
 def items_in(
     table: Table, columns: list[int], blanks: frozenset[str] = frozenset()
 ) -> tuple[tuple[str, ...], Indices]:
@@ -35,17 +52,10 @@ def items_in(
     if any(text.lower() in known.FORMULA_ERRORS for text in labels):
         failed = table.convert(codes, lambda text: text.lower() in known.FORMULA_ERRORS, np.bool_)
         table.refuse(failed, columns, "is a formula's error, and not an item")
-    numbers = {text: known.number_in(text) for text in labels}
-    words = [text for text, number in numbers.items() if not number.is_integer()]
-    if len(words) <= min(2, len(labels) // 4) and not any(numbers[t] > 0 for t in words):
-        # A column with gaps is often saved as 1.0 beside another's 1.
-        odd = (t for t, n in numbers.items() if n.is_integer() and not re.fullmatch("[0-9]+", t))
-        labels |= {
-            text: f"{numbers[text]:.0f}"
-            for text in odd
-            if numbers[text] < 1000 or text[-2:] == ".0"
-        }
+    if numbered := as_numbers(labels):
+        words = [text for text in labels if text not in numbered]
         table.notes += [f"{quoted(text)} was read as an item, among numbers." for text in words]
+        labels |= numbered
     items = in_natural_order(set(labels.values()))
     index = {item: number for number, item in enumerate(items)}
     meanings = {text: index[label] for text, label in labels.items()}

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import reduce
 from typing import IO
 
@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from inference.errors import InputError
 from inference.formats.limits import check_size
-from inference.formats.tables.cells import Cells, cells_from_rows
+from inference.formats.tables.cells import Cells, NoRankingsError, cells_from_rows
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Za-z]{1,9})(\d{1,30})["'][^>/]*>""")
 _DIMENSION = re.compile(rb"""dimension\s+ref=["']\w+:([A-Za-z]{1,9})(\d{1,30})""")
@@ -43,6 +43,16 @@ class Workbook:
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.sheets = [sheet.name for sheet in sheets]
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def filled_sheets(self) -> list[Cells]:
+        """Read the visible sheets that hold anything."""
+        sheets = []
+        for name in self.visible:
+            with suppress(NoRankingsError):
+                sheets.append(self.cells(name))
+        if not sheets:
+            raise InputError("The workbook is empty.")
+        return sheets
 
     def cells(self, name: str) -> Cells:
         """Read one sheet. Line numbers are its row numbers."""

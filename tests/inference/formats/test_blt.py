@@ -63,3 +63,8 @@ def test_damage_is_reported(text, message):
 def test_an_absurd_number_of_candidates_is_refused():
     with pytest.raises(TooBigError):
         read(PLAIN.replace("3 1", "3000000000 1", 1))
+
+
+def test_a_csv_ballot_that_has_lost_its_count_is_refused():
+    with pytest.raises(InputError, match=r"Line 3: .* no count"):
+        read('2,1,\n3,1,2,\n,2,1,\n"Candidate 1","A",\n"Candidate 2","B",\n')

@@ -1,3 +1,6 @@
+import io
+
+import numpy as np
 import pytest
 
 from inference.errors import InputError
@@ -22,7 +25,7 @@ VEE = [("a", "b"), ("a", "c")]
         b"a -> b\na -> c\nd\n",
         b",a,b,c,d\na,0,1,1,0\nb,0,0,0,0\nc,0,0,0,0\nd,0,0,0,0\n",
         "from\tto\r\na\tb\r\na\tc\r\nd\t\r\n".encode("utf-16"),
-        workbook(Edges=[["higher", "lower"], *VEE, ["d"]]),
+        workbook(Notes=[["Read me"]], Spare=[], Edges=[["higher", "lower"], *VEE, ["d"]]),
     ],
     ids=range(13),
 )
@@ -47,6 +50,17 @@ def test_a_first_row_that_is_like_the_others_is_a_relation(text):
     assert read_poset(text.encode()).relations == [tuple(row.split(",")) for row in text.split()]
 
 
+def test_numbers_as_numpy_and_pandas_save_them():
+    matrix = io.BytesIO()
+    np.savetxt(matrix, np.eye(3, k=1))
+    for data in (matrix.getvalue(), b"from,to\n0,1.0\n1,2.0\n2,NA\n"):
+        assert read_poset(data).relations == [("0", "1"), ("1", "2")]
+
+
+def test_an_accent_or_a_space_typed_in_two_ways_is_one_item():
+    assert len(read_poset("a > caf\u00e9 noir\ncafe\u0301\u00a0noir > b".encode()).items) == 3
+
+
 def test_small_files_of_numbers():
     assert read_poset(b"0 1\n0 0\n").relations == [("0", "1")]
     assert read_poset(b"0 1\n0 2\n").relations == [("0", "1"), ("0", "2")]
@@ -65,6 +79,8 @@ def test_small_files_of_numbers():
         (b"Drinks\n\ntea > milk\n", "Line 1: .* may be a title"),
         (b"vorher,nachher\ntea,milk\n", "Line 1: .* a header"),
         (b"Kind,Eltern\n2,1\n3,1\n", "Line 1: .* which column is higher"),
+        (b"from,to\nTea,milk\njam,tea\n", 'Line 3: "tea" is almost "Tea"'),
+        (b"from,to\na,b\n#REF!,b\n", "Line 3: .* formula"),
         (b"x,y\na,b\na,c\n", "Line 1: .* a header"),
         (b"0,1\ntea,milk\n", "Line 1: .* a header"),
         (b"a,b\nb,a\n", "cycle: a > b > a"),

@@ -66,3 +66,10 @@ def test_no_cell_of_the_csv_is_a_formula():
     cells = {cell for row in csv.reader(text.splitlines()) for cell in row}
     assert {"'=1+1", "'+1", "'-1", "'@x"} <= cells
     assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
+
+
+def test_an_export_is_known_after_a_spreadsheet_has_changed_it():
+    original = Rankings.from_lists([["a", "b"], ["b"]], counts=[2, 1], lists="top")
+    header, *rows = "".join(csv_pieces(original)).removeprefix("\ufeff").splitlines()
+    again = read("\n".join(["Our data", f"note,{header.upper()}", *(f"x,{r}" for r in rows)]))
+    assert (tally(again.rankings), again.rankings.lists) == (tally(original), "top")

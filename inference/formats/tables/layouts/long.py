@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from inference.arrays import Ints
+from inference.arrays import Flags, Ints
 from inference.formats.marks import Marks
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.labels import BLANK, items_in
@@ -117,7 +117,7 @@ def _read(table: Table) -> Marks:
     given = ~np.isnan(numbers)
     no_item = given & (table.codes[:, item] == 0) & (numbers > 0)
     table.refuse(no_item, [rank], "is the rank of no item: that cell is empty")
-    table.refuse(given & ~table.codes[:, judge].any(axis=1), [item], "has no judge in its row")
+    table.refuse(given & _no_judge(table, judge), [item], "has no judge in its row")
     row = table.groups(judge)
     if not table.numeric[judge[0]] and row.max() < 10_000:
         table.notes += near_duplicates(table.words[k] for k in table.present(table.codes[:, judge]))
@@ -128,6 +128,15 @@ def _read(table: Table) -> Marks:
     if table.named(known.BALLOTS | {"polling"}):
         marks.lists = "top"
     return marks
+
+
+def _no_judge(table: Table, columns: list[int]) -> Flags:
+    """Flag the rows that would otherwise gather under a judge called `NA` or `#REF!`."""
+    missing = known.FORMULA_ERRORS | {""}
+    if all(table.numeric[column] for column in columns):
+        missing |= known.BLANKS | known.PLACEHOLDERS
+    unnamed = table.convert(table.codes[:, columns], lambda text: text.lower() in missing, np.bool_)
+    return np.asarray(unnamed.all(axis=1))
 
 
 def _all_places(table: Table, column: int) -> bool:
