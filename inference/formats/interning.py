@@ -1,6 +1,5 @@
 """Numbering the different values in rows, so that each is parsed once and the rest is arrays."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice
@@ -15,10 +14,13 @@ _ROWS_AT_ONCE = 128
 
 
 def intern_rows(rows: Iterable[Sequence[Any]]) -> tuple[list[Any], Indices, Indices]:
-    """Return the different values, the index of each value in turn, and the rows' lengths."""
-    index: defaultdict[Any, int] = defaultdict(count().__next__)
-    codes, lengths, rows = array("i"), array("i"), iter(rows)
+    """Return the different values, the index of each value in turn, and the rows' lengths.
+
+    The first of the values is always the empty text.
+    """
+    index: defaultdict[Any, int] = defaultdict(count(1).__next__, {"": 0})
+    codes, lengths, rows = bytearray(), bytearray(), iter(rows)
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        codes.fromlist(list(map(index.__getitem__, chain.from_iterable(batch))))
-        lengths.fromlist(list(map(len, batch)))
-    return list(index), np.asarray(codes), np.asarray(lengths)
+        codes += np.fromiter(map(index.__getitem__, chain.from_iterable(batch)), np.int32).data
+        lengths += np.fromiter(map(len, batch), np.int32).data
+    return list(index), np.frombuffer(codes, np.int32), np.frombuffer(lengths, np.int32)

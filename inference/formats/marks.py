@@ -83,11 +83,14 @@ def take_rows(marks: Marks, rows: NDArray[Any], counts: Ints) -> Marks:
 def marks_from_parts(
     rows: Iterable[Sequence[Any]], place_of: Callable[[Any], Place], items: Iterable[str] = ()
 ) -> Marks:
-    """Read rows that have a part for each place, with one call for each different part."""
+    """Read rows that have a part for each place, with one call for each different part.
+
+    The empty text is a skipped rank.
+    """
     parts, codes, lengths = intern_rows(rows)
     steps, counts = np.full(len(codes), NEXT, np.int8), np.ones(len(lengths), np.int64)
     marks = Marks((), lengths.astype(np.int64), codes, steps, counts)
-    return substitute(marks, map(place_of, parts), items)
+    return substitute(marks, chain([()], map(place_of, parts[1:])), items)
 
 
 def substitute(marks: Marks, places: Iterable[Place], items: Iterable[str] = ()) -> Marks:

@@ -149,7 +149,7 @@ def _header(names: list[str], labels: set[str]) -> tuple[int, int] | None:
     for higher, lower in _ROLES:
         if higher in column and column.get(lower, column[higher]) != column[higher]:
             return column[higher], column[lower]
-    neutral = _NEUTRAL.fullmatch(",".join(names[k] for k in filled))
+    neutral = len(filled) == 2 and _NEUTRAL.fullmatch(",".join(names[k] for k in filled))
     unlike = labels and _pattern(names[filled[0]]) not in set(map(_pattern, labels))
     return (filled[0], filled[1]) if neutral and unlike else None
 

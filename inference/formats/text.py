@@ -4,8 +4,9 @@ import io
 import logging
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from pathlib import Path
 
 from inference.errors import InputError
@@ -58,6 +59,13 @@ def clean(label: str) -> str:
     return unicodedata.normalize("NFC", " ".join(filter(None, lines)))
 
 
+def clean_all(labels: list[str]) -> list[str]:
+    """Clean many labels, of which most files have none that needs more than trimming."""
+    joined = " ".join(labels)
+    plain = joined.isprintable() and unicodedata.is_normalized("NFC", joined)
+    return list(map(str.strip if plain else clean, labels))
+
+
 def distinct(labels: Iterable[str]) -> tuple[str, ...]:
     """Tell namesakes apart by their number, and give the nameless their number as a name."""
     names = [label or str(number) for number, label in enumerate(labels, 1)]
@@ -98,11 +106,11 @@ def near_duplicates(labels: Iterable[str]) -> list[str]:
     keys = _PUNCTUATION.sub(b"", plain.encode().translate(None, b" '\"_")).split(b"\n")
     if len(set(keys)) == len(keys):
         return []
-    spellings = defaultdict(list)
-    for key, label in zip(keys, labels, strict=True):
+    shared = [key for key, uses in Counter(keys).items() if uses > 1][:10]
+    spellings: dict[bytes, list[str]] = {key: [] for key in shared}
+    for key, label in compress(zip(keys, labels, strict=True), map(spellings.__contains__, keys)):
         spellings[key].append(label)
     return [
         f"{' and '.join(map(quoted, alike[:4]))} are spelled almost alike, and were kept apart."
         for alike in spellings.values()
-        if len(alike) > 1
-    ][:10]
+    ]

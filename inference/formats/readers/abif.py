@@ -17,7 +17,8 @@ from inference.formats.text import clean, damaged, distinct, last_line, lines_of
 Tie = tuple[str, ...]
 
 _WORD = r'[^\s\[\]"{}>=,/#*:]++'
-_NAME = rf'\[[^\]\n]*\]|"[^"\n]*"|{_WORD}(?: ++{_WORD})*+'
+_WORDS = rf"{_WORD}(?: ++{_WORD})*+"
+_NAME = rf'\[[^\]\n]*\]|"[^"\n]*"|{_WORDS}'
 _SCORE = r"-?[0-9]+(?:\.[0-9]+)?"
 _SPACE = r"[^\S\n]*+"
 _DECLARATION = re.compile(
@@ -26,7 +27,7 @@ _DECLARATION = re.compile(
 _FACT = re.compile(rf'\n{_SPACE}\{{ *"?(title|ballotcount)"? *:{_SPACE}"?(.*?)"? *\}}')
 _CHOICE = re.compile(rf"\s*({_NAME})\s*(?:/\s*({_SCORE}))?\s*([>=,]|$|(?=[#{{]))")
 _BALLOT = re.compile(r"([0-9]{1,15})\s*[:*]\s*(.*)")
-_PLAIN = rf"(?:{_WORD}|\[[^\]>]*+\])(?:/{_SCORE})?+"
+_PLAIN = rf"(?:{_WORDS}|\[[^\]>]*+\])(?:/{_SCORE})?+"
 _PLAIN_BALLOT = re.compile(rf"([0-9]{{1,15}}) *+: *+({_PLAIN}(?: *+[>=] *+{_PLAIN})*+)")
 """A ballot in which every `>` ends a place."""
 _SIGNATURE = re.compile(r"(?:\s*+[#{].*+\n)*+\s*+(?:=.*:|[0-9]+ *:(?![0-9]{2}\b))")

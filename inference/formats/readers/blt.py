@@ -17,7 +17,8 @@ from inference.formats.text import clean, damaged, distinct, last_line, quoted
 _HEAD = re.compile(r"(?:\s*+#.*+\n)*+\s*+([0-9]{1,30})[ \t]+([0-9]{1,30})\b[ \t,]*(?:#.*)?")
 _WITHDRAWN = re.compile(r"(?:[\s,]*+-[0-9]{1,9}\b)*+")
 _REMARKS = re.compile(r"#.*|\([^()\n]*\)")
-_END = re.compile(r"^[ \t]*0[ \t,]*(?:#.*)?$|\b0\s+0[ \t]*(?=\")", re.MULTILINE)
+_END = re.compile(r"\n[ \t]*0[ \t,]*(?:#.*)?$", re.MULTILINE)
+_END_IN_LINE = re.compile(r'\b0\s+0[ \t]*(?=")')
 _BALLOT = re.compile(r"[^#]*\d[ \t]+\d+[ \t]+0[ \t,]*(?:#.*)?")
 _NUMBERED = re.compile(r"#\s*ALTERNATIVE NAME \d+\s*:", re.IGNORECASE)
 _CSV_HEAD = re.compile(r'^[ "]*([0-9]{1,30})[ "]*([,;\t])[ "]*([0-9]{1,30})[ ",;\t]*$', re.M)
@@ -64,7 +65,7 @@ def _read_plain(text: str, head: re.Match[str], options: BaseOptions) -> Marks:
     check_size(size, "items", "Line 1 claims")
     withdrawn = _WITHDRAWN.match(text, head.end())
     assert withdrawn
-    end = _END.search(text, withdrawn.end())
+    end = _END.search(text, withdrawn.end()) or _END_IN_LINE.search(text, withdrawn.end())
     if not end:
         raise damaged(last_line(text), "the file ends before the lone 0 that closes the ballots")
     body = text[withdrawn.end() : end.end()].rpartition("\n")

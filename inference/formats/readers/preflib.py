@@ -14,7 +14,7 @@ from inference.formats.limits import check_size
 from inference.formats.marks import NEXT, TIED, Marks, Steps, offsets
 from inference.formats.readers.base import Format, Glimpse
 from inference.formats.readers.tokens import NEWLINE, Tokens, tokenize
-from inference.formats.text import clean, damaged, distinct, last_line, quoted
+from inference.formats.text import clean, clean_all, damaged, distinct, last_line, quoted
 from inference.rankings import LISTS_CHOICES, Lists
 
 SUFFIXES = ("soc", "soi", "toc", "toi", "cat")
@@ -97,7 +97,7 @@ def _new_header(text: str) -> _Header:
     _, *parts = pieces = _NAME_LINE.split("\n" + block[0].replace("\u00a0", " "))
     numbers, labels = list(map(int, parts[0::3])), parts[1::3]
     check_size(len(numbers), "items", "The header names")
-    header.labels = dict(zip(numbers, map(clean, labels), strict=True))
+    header.labels = dict(zip(numbers, clean_all(labels), strict=True))
     if len(header.labels) < len(numbers):
         twice = Counter(numbers).most_common(1)[0][0]
         *_, line = re.finditer(rf"NAME\s+0*{twice}\s*:", block[0], re.IGNORECASE)
@@ -145,6 +145,8 @@ def _items(header: _Header) -> tuple[int, tuple[str, ...]]:
         raise damaged(1, "the PrefLib header, which names the items, is missing")
     first = 0 if 0 in header.labels else 1
     numbers = range(first, first + size)
+    if list(header.labels) == list(numbers):
+        return first, distinct(header.labels.values())
     if header.labels and (odd := header.labels.keys() ^ set(numbers)):
         fault = "an extra" if min(odd) in header.labels else "no"
         raise InputError(f"The header promises {size} items but has {fault} name {min(odd)}.")

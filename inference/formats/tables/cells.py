@@ -14,7 +14,7 @@ from inference.arrays import Indices
 from inference.errors import InputError
 from inference.formats.interning import intern_rows
 from inference.formats.limits import MAX_BYTES, check_size
-from inference.formats.text import clean, damaged, lines_of
+from inference.formats.text import clean, clean_all, damaged, lines_of
 
 _DELIMITERS = "\t;,|"
 _PREFIX = re.compile(r"^ *(?:([0-9]+) ?[x*.)]? +|([^:>,;\n]+): *)", re.MULTILINE)
@@ -63,10 +63,12 @@ def _cells(
     check_size(width * len(widths), "cells")
     if width * len(widths) > max(20_000_000, 50 * len(flat)):
         raise damaged(lines[widths.argmax()], f"the row has {width:,} cells, far more than most")
-    words = {"": 0}
-    recode = np.array([words.setdefault(as_text(raw), len(words)) for raw in values], np.int32)
-    for piece in np.array_split(flat, len(flat) // 2**20 + 1):
-        piece[:] = recode[piece]  # in place: the cells may fill a gigabyte
+    all_text = set(map(type, values)) == {str}
+    words = clean_all(values) if all_text else list(map(as_text, values))
+    if words != values:
+        words, recode, _ = intern_rows([words])
+        for piece in np.array_split(flat, len(flat) // 2**20 + 1):
+            piece[:] = recode[piece]  # in place: the cells may fill a gigabyte
     if len(flat) == width * len(widths):
         codes = flat.reshape(len(widths), width)
     else:
@@ -76,7 +78,7 @@ def _cells(
     if not used.any():
         raise NoRankingsError("The table is empty.")
     codes = codes if used.all() else codes[used]
-    return Cells(list(words), codes, lines[used], widths[used], caption)
+    return Cells(words, codes, lines[used], widths[used], caption)
 
 
 def as_text(value: Any) -> str:

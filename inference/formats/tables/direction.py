@@ -59,7 +59,9 @@ def _like_points(row: Ints, numbers: Floats, says_rank: bool) -> str:
     strict = rank_shares(row, numbers)[0]
     placed = _placed(row, numbers)
     from_top = numbers[placed].max(initial=0) + 1 - numbers[placed]
-    if rank_shares(row[placed], from_top)[0] > strict + 0.2 * says_rank:
+    # Where the header says `rank`, a few such rows are people who skipped the first.
+    margin = max(0.2, 1.5 / len(np.unique(row))) if says_rank else 0
+    if rank_shares(row[placed], from_top)[0] > strict + margin:
         return "short or tied rankings count down from the highest, as points do"
     if says_rank:
         return ""

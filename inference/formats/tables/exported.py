@@ -59,7 +59,7 @@ def export_in(cells: Cells, options: BaseOptions) -> Table | None:
     """Find an export by its header, even once a spreadsheet has added a title or columns."""
     for row in range(min(len(cells.codes) - 1, 5)):
         names = [name.lower() for name in cells.texts(row)]
-        if set(HEADER) <= set(names):
+        if set(HEADER) <= set(names) and not cells.codes[row:, cells.widths[row] :].any():
             codes = cells.codes[row + 1 :, [names.index(name) for name in HEADER]]
             columns, line = [Column(name, name) for name in HEADER], int(cells.lines[row])
             return Table(cells.words, codes, cells.lines[row + 1 :], columns, line, options)

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from inference.formats.text import distinct
 from inference.rankings import Question
 
 _TOP_ROWS = 30
+_LEFT_COLUMNS = 2000
 _NO_LABEL = ("response", "open-ended response")
 _MARKERS = known.NO_PLACE | known.OVERVOTES
 _ROLES = known.JUDGES | known.ITEMS | known.RANKS | known.WINNERS | known.LOSERS | known.BACKGROUND
@@ -77,7 +79,7 @@ class _Top:
         """Count the row's words, and its ranks, that stand above columns of numbers."""
         cells = [
             cell
-            for cell, *below in zip(*self.rows[row:], strict=True)
+            for cell, *below in islice(zip(*self.rows[row:], strict=True), _LEFT_COLUMNS)
             if cell.lower() not in _MARKERS and _numeric(below)
         ]
         ranks = sum(not math.isnan(known.place_in(cell)) for cell in cells)
@@ -87,7 +89,7 @@ class _Top:
         if self.filled[row] < min(2, self.width) or len(self.rows) == 1:
             return False
         elsewhere = self._elsewhere(row)
-        fresh = [cell for cell in self.rows[row] if cell and cell not in elsewhere]
+        fresh = [cell for cell in self.rows[row] if cell and cell not in elsewhere][:_LEFT_COLUMNS]
         if sum(known.rank_in(cell) is not None for cell in fresh) >= 2 and not self._data_above(
             row
         ):

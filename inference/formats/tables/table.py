@@ -42,6 +42,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     used: dict[str, list[int]] = field(default_factory=dict)
     """The columns that were read, by their role."""
+    _places: dict[str, float] = field(default_factory=dict, init=False)
+    _different: dict[frozenset[int], int] = field(default_factory=dict, init=False)
 
     @cached_property
     def blanks(self) -> frozenset[str]:
@@ -97,10 +99,6 @@ class Table:
         if text not in self._places:
             self._places[text] = self._place(text)
         return self._places[text]
-
-    @cached_property
-    def _places(self) -> dict[str, float]:
-        return {}
 
     def _place(self, text: str) -> float:
         if text.lower() in self.no_place:
@@ -177,6 +175,16 @@ class Table:
         results = np.empty(len(self.words), dtype=dtype)
         results[present] = [read(self.words[code]) for code in present]
         return results[codes]
+
+    def count_different(self, columns: list[int]) -> int:
+        """Count the different combinations of values in some columns."""
+        if (key := frozenset(columns)) not in self._different:
+            keys = np.zeros(len(self.codes), np.int64)
+            for column in key:  # exact for two columns, and a hash for more
+                keys = keys * 2_654_435_761 + self.codes[:, column]
+            keys.sort()
+            self._different[key] = int(np.count_nonzero(keys[1:] != keys[:-1])) + 1
+        return self._different[key]
 
     def groups(self, columns: list[int]) -> Ints:
         """Number the different combinations of values, in the order in which they first appear."""

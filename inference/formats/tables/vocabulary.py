@@ -118,6 +118,7 @@ def names_id(name: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 16)
 def rank_in(name: str) -> tuple[str, int] | None:
     """Find a phrase such as `Rank 2` or `second choice`. Return the other words, and the rank."""
     text = " ".join(words_of(re.sub(r"(?<=\d)\s*[(\uff08]\d+[)\uff09]$", "", name)))
@@ -137,6 +138,7 @@ def number_in(cell: str) -> float:
     return float(cell.replace(",", ".")) if len(cell) < 40 and _NUMBER.fullmatch(cell) else math.nan
 
 
+@lru_cache(maxsize=1 << 16)
 def place_in(cell: str) -> float:
     """Return the rank or score in a cell such as `2`, `2nd choice` or `1 (best)`, or NaN."""
     if not math.isnan(number := number_in(cell)) or len(cell) > 60:

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
+from string import ascii_letters, digits
 from typing import IO
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
@@ -14,7 +15,7 @@ from inference.errors import InputError
 from inference.formats.limits import check_size
 from inference.formats.tables.cells import Cells, NoRankingsError, cells_from_rows
 
-_FILLED_CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Za-z]{1,9})(\d{1,30})["'][^>/]*>""")
+_FILLED_CELL = re.compile(rb"""c(?<=[<:]c)\s[^>]*?\br=["']([A-Za-z]{1,9}\d{1,30})["'][^>/]*+>""")
 _DIMENSION = re.compile(rb"""dimension\s+ref=["']\w+:([A-Za-z]{1,9})(\d{1,30})""")
 _STRINGS = re.compile(rb"""uniqueCount=["'](\d{1,30})""")
 
@@ -99,8 +100,9 @@ def _check_part(stream: IO[bytes]) -> None:
             check_size(_column(letters) * int(row), "cells", "The workbook claims")
         for strings in _STRINGS.findall(piece):
             check_size(int(strings), "cells in a sheet", "The workbook claims")
-        if places := _FILLED_CELL.findall(piece):
-            columns, rows = zip(*places, strict=True)
+        if places := b" ".join(_FILLED_CELL.findall(piece)):
+            columns = places.translate(None, digits.encode()).split()
+            rows = places.translate(None, ascii_letters.encode()).split()
             width = max(width, *map(_column, set(columns)))
             height = max(height, *map(int, set(rows)))
             check_size(width * height, "cells in a sheet", "The workbook spans")

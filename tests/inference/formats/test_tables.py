@@ -147,6 +147,7 @@ def test_windows_text_keeps_its_accents():
         ("winner,loser\nA,B\nB,\n", "Line 3: .* names no item"),
         ("judge,item,rank\n1,A,1\n1,B,2\n,A,1\n", "Line 4: .* no judge"),
         ("judge,item,rank\n1,A,1\n1,B,2\nNA,A,1\n", "Line 4: .* no judge"),
+        ("ranking,count,item,rank,judge,missing_items\n1,1,A,1,,1,1,B,2\n", "Line 2: .* 9 cells"),
         ("rank1,rank2\nA,B\n#REF!,A\n", "Line 3: .* formula"),
         (workbook(Data=[["A", "B"], [1, 2], ["#REF!", 1], [2, 1]]), 'Line 3: "#REF!"'),
         ("Q [A],Q [B],Q [C]\n1st,2nd,Last\n2nd,1st,Last\n", 'Line 2: "Last" .* scale'),

@@ -16,7 +16,7 @@ from inference.formats.tables.table import Table
 
 _SEPARATORS = ("->", "\u2192", ">", "\u227b", ";", "|", ",")
 _ORDERED = _SEPARATORS[:4]
-_MARKUP = re.compile(r"[=~{]|^[\[(]|^1[.):] ")
+_MARKUP = re.compile(r"[\[(]|1[.):] |[^=~{]*+.")
 """Ties, brackets and numbering. Without these, a list is simply split."""
 _HINT = re.compile(r"rank|\border|priorit|preferences|ballot|\bvote\b", re.IGNORECASE)
 
@@ -32,7 +32,7 @@ def _find(table: Table) -> list[Candidate]:
         separator = table.options.separator or _separator(list(values), hinted)
         if not separator or (column.helper and not table.chosen):
             continue
-        lists = [[x for place in _places(text, separator) for x in place] for text in values]
+        lists = [_labels(text, separator) for text in values]
         labels = [label for row in lists for label in row]
         steps = {pair for row in lists for pair in combinations(row[:12], 2)}
         # Ticked boxes are saved in the same way, but always in the order of the form.
@@ -58,10 +58,16 @@ def _separator(texts: list[str], hinted: bool) -> str | None:
         # The wrong mark leaves pieces such as `Ann;Roy`, so it gives more different labels.
         return min(
             (mark for mark in _SEPARATORS if uses[mark] >= most / 2),
-            key=lambda mark: len({x for text in texts for p in _places(text, mark) for x in p}),
+            key=lambda mark: len({x for text in texts for x in _labels(text, mark)}),
         )
     spaced = hinted and texts and all(re.fullmatch(r"\w{1,3}(?: \w{1,3})*", t) for t in texts)
     return " " if spaced else None
+
+
+def _labels(text: str, separator: str) -> list[str]:
+    if _MARKUP.match(text):
+        return [label for place in _places(text, separator) for label in place]
+    return list(filter(None, map(str.strip, text.split(separator))))
 
 
 def _places(text: str, separator: str) -> list[tuple[str, ...]]:
@@ -100,7 +106,7 @@ def _read(table: Table, column: int, separator: str) -> Marks:
     def parts_of(text: str) -> Sequence[str | tuple[str, ...]]:
         if text in unlisted:
             return []
-        return _places(text, separator) if _MARKUP.search(text) else text.split(separator)
+        return _places(text, separator) if _MARKUP.match(text) else text.split(separator)
 
     def place_of(part: str | tuple[str, ...]) -> Place:
         labels = [part.strip()] if isinstance(part, str) else part
@@ -119,7 +125,7 @@ def _read(table: Table, column: int, separator: str) -> Marks:
 def _is_listed(texts: list[str], label: str, separator: str) -> bool:
     """A lone NA is a blank, unless longer lists show an item of that name."""
     others = (text for text in texts if label in text and text != label)
-    return any(label in place for text in others for place in _places(text, separator))
+    return any(label in _labels(text, separator) for text in others)
 
 
 LAYOUT = Layout("A whole ranking in one cell", order=60, find=_find, implied_by=("separator",))

@@ -23,15 +23,15 @@ def _find(table: Table) -> list[Candidate]:
     if len(table.columns) < 3 or (len(table.columns) > _MOST_COLUMNS and not table.options.layout):
         return []
     ranks = _rank_columns(table)
-    items = _item_columns(table, ranks)
     bare = len(table.columns) == 3 and table.named(known.PLACES) and not all(table.numeric)
     named = bool(ranks) and bool(bare or table.named(known.ITEMS | known.JUDGES))
-    sure = named and any(_judge_columns(table, item, ranks) for item in items[:5])
-    if named and not all(table.numeric[item] for item in items):
-        sure |= bool(set(items) & set(table.named(known.ITEMS)) and table.named(known.RANKS))
     narrow = sum(map(bool, table.values)) <= 4 and any(table.numeric) and not all(table.numeric)
     if not (named or narrow or table.options.layout):
         return []
+    items = _item_columns(table, ranks)
+    sure = named and any(_judge_columns(table, item, ranks) for item in items[:5])
+    if named and not all(table.numeric[item] for item in items):
+        sure |= bool(set(items) & set(table.named(known.ITEMS)) and table.named(known.RANKS))
     return [Candidate("long", "", [*ranks, *items], sure, partial(_read, table))]
 
 
@@ -70,17 +70,10 @@ def _item_columns(table: Table, ranks: list[int]) -> list[int]:
     found = [k for k in _plainly_named(table, known.ITEMS) if k in spare]
     found = found or [k for k in spare if k not in judges and not table.numeric[k]]
     found = found or [k for k in spare if k not in judges]
-    found = [k for k in found if _distinct(table, [k]) > 1] or found
-    if len(found) > 1 and _distinct(table, found) == min(_distinct(table, [k]) for k in found):
+    found = [k for k in found if table.count_different([k]) > 1] or found
+    if _one_thing(table, found):
         return [min(found, key=lambda k: (table.numeric[k], known.names_id(table.name(k))))]
     return found
-
-
-def _distinct(table: Table, columns: list[int]) -> int:
-    keys = np.zeros(len(table.codes), np.int64)
-    for column in columns:
-        keys = keys * 2_654_435_761 + table.codes[:, column]  # exact for two, a hash for more
-    return int(np.count_nonzero(np.diff(np.sort(keys)))) + 1
 
 
 def _judge_columns(table: Table, item: int, ranks: list[int]) -> list[int]:
@@ -88,12 +81,17 @@ def _judge_columns(table: Table, item: int, ranks: list[int]) -> list[int]:
     rows = len(table.codes)
     spare = [k for k, values in enumerate(table.values) if values and k not in [item, *ranks]]
     spare = [k for k in spare if not known.names_count(table.name(k))]
-    spare = [k for k in spare if _distinct(table, [k]) < rows]
+    spare = [k for k in spare if table.count_different([k]) < rows]
     named = [k for k in table.named(known.JUDGES) if k in spare]
-    fitting = [k for k in spare if _distinct(table, [k, item]) >= 0.9 * rows]
+    fitting = [k for k in spare if table.count_different([k, item]) >= 0.9 * rows]
     found = [k for k in named if k in fitting] or named or fitting
-    same = len(found) > 1 and _distinct(table, found) == min(_distinct(table, [k]) for k in found)
-    return found[:1] if same else found
+    return found[:1] if _one_thing(table, found) else found
+
+
+def _one_thing(table: Table, columns: list[int]) -> bool:
+    """Tell whether several columns always change together, as an id and a name do."""
+    alone = (table.count_different([column]) for column in columns)
+    return len(columns) > 1 and table.count_different(columns) == min(alone)
 
 
 def _read(table: Table) -> Marks:
@@ -135,8 +133,8 @@ def _no_judge(table: Table, columns: list[int]) -> Flags:
     missing = known.FORMULA_ERRORS | {""}
     if all(table.numeric[column] for column in columns):
         missing |= known.BLANKS | known.PLACEHOLDERS
-    unnamed = table.convert(table.codes[:, columns], lambda text: text.lower() in missing, np.bool_)
-    return np.asarray(unnamed.all(axis=1))
+    unnamed = np.fromiter(map(missing.__contains__, map(str.lower, table.words)), np.bool_)
+    return np.asarray(unnamed[table.codes[:, columns]].all(axis=1))
 
 
 def _all_places(table: Table, column: int) -> bool:
@@ -147,14 +145,16 @@ def _all_places(table: Table, column: int) -> bool:
 def _check_judge(table: Table, judge: int, item: int, rank: int) -> None:
     """One person may give several rankings, as in several rounds or contests."""
     rows = int(np.count_nonzero(table.codes[:, rank]))
-    repeats = _distinct(table, [judge, item]) < 0.8 * rows
-    if not repeats and _distinct(table, [judge, rank]) >= 0.7 * rows:
+    repeats = table.count_different([judge, item]) < 0.8 * rows
+    if not repeats and table.count_different([judge, rank]) >= 0.7 * rows:
         return
     splitting = [
         k
         for k in range(len(table.columns))
         if k not in (judge, item, rank)
-        and _distinct(table, [judge, k, rank]) >= 0.9 * rows >= 1.3 * _distinct(table, [judge, k])
+        and table.count_different([judge, k, rank])
+        >= 0.9 * rows
+        >= 1.3 * table.count_different([judge, k])
     ]
     if splitting or repeats:
         name = table.name(judge)
