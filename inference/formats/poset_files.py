@@ -3,18 +3,25 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain, takewhile
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from inference.errors import InputError
+from inference.formats.limits import check_size
 from inference.formats.tables import vocabulary as known
 from inference.formats.tables.cells import Cells, cells_from_text
 from inference.formats.tables.labels import as_numbers
 from inference.formats.tables.workbook import Workbook, looks_like_workbook
 from inference.formats.text import Source, damaged, decode, load, quoted
-from inference.posets.poset import Poset, check_size
-from inference.posets.text import parse_poset
+
+if TYPE_CHECKING:
+    from inference.posets import Poset
+
+Graph = tuple[Iterable[tuple[str, str]], Iterable[str]]
+"""Relations, the higher item first, and items."""
 
 _COMMENT = re.compile(r"^[ \t]*#(?:[ \t].*)?$", re.MULTILINE)
 _QUOTED = re.compile(r'"[^"\n]*"')
@@ -34,24 +41,32 @@ _NEUTRAL = re.compile(
 """Headers that only number the two columns."""
 
 
-def read_poset(source: Source, name: str = "") -> Poset:
+def read_poset(source: Source, name: str = "") -> "Poset":
     """Read the bytes given, or the file at a path. The content tells the form, whatever the `name`.
 
     The items of a matrix, or of a size and pairs, are called 0, 1, 2 and so on.
     """
+    from inference.posets import Poset, parse_poset  # loads Numba, which rankings do not need
+
     try:
-        return _read(load(source))
+        content = _content(load(source))
+        if isinstance(content, Cells):
+            return Poset.from_relations(*(_from_matrix(content) or _from_rows(content)))
+        poset = parse_poset(content)
+        _refuse_title(poset, _COMMENT.sub("", content))
+        return poset
     except InputError as error:
         raise type(error)(f"{name}: {error}" if name else str(error)) from error
 
 
-def _read(data: bytes) -> Poset:
+def _content(data: bytes) -> Cells | str:
+    """Return a table's cells, or the text of chains."""
     if looks_like_workbook(data):
         sheets = Workbook(data).filled_sheets()
         tables = [cells for cells in sheets if min(cells.codes.shape) > 1] or sheets
         if len(tables) > 1:
             raise InputError("Several sheets hold tables. Keep only the one with the poset.")
-        return _from_cells(tables[0])
+        return tables[0]
     text = unicodedata.normalize("NFC", decode(data)[0]).replace("\u00a0", " ")
     plain = _COMMENT.sub("", text)
     lines = _QUOTED.sub("x", plain[:100_000]).strip().split("\n")
@@ -59,17 +74,12 @@ def _read(data: bytes) -> Poset:
     chains = sum(">" in line or "<" in line for line in lines)
     spaced = any(re.fullmatch(r"\s*\S+(?: +\S+| [\d.e+ ]+)\s*", line) for line in lines)
     if (chains and chains >= split) or not (split or spaced or lines[0].isdecimal()):
-        return _from_chains(text.replace("->", ">") if '"' not in text else text, plain)
-    return _from_cells(cells_from_text(plain, None if split else " ")[0])
+        return text.replace("->", ">") if '"' not in text else text
+    return cells_from_text(plain, None if split else " ")[0]
 
 
-def _from_cells(cells: Cells) -> Poset:
-    return _from_matrix(cells) or _from_rows(cells)
-
-
-def _from_chains(text: str, uncommented: str) -> Poset:
+def _refuse_title(poset: "Poset", uncommented: str) -> None:
     """A name alone on a line is an item, so a title must not pass for one."""
-    poset = parse_poset(text)
     top = re.match(r'(\s*)([^>"\n]+)\n(.*)', uncommented)
     if top and poset.pairs and not any(0 in pair for pair in poset.pairs):
         first, *others = poset.items
@@ -77,10 +87,9 @@ def _from_chains(text: str, uncommented: str) -> Poset:
         if wordy or not (top[3].strip() or _like_items([first], set(others))):
             cause = "may be a title or an item. Put # before a title, or move an item to the end"
             raise damaged(top[1].count("\n") + 1, f"{quoted(first)} {cause}")
-    return poset
 
 
-def _from_matrix(cells: Cells) -> Poset | None:
+def _from_matrix(cells: Cells) -> Graph | None:
     """A 1 in row i and column j puts i before j. Rows and columns may be labelled."""
     used = cells.codes[:, cells.codes.any(axis=0)]
     titled = int(used.shape[1] > 2 and np.count_nonzero(used[0]) == 1)  # or headed by its size
@@ -106,10 +115,10 @@ def _from_matrix(cells: Cells) -> Poset | None:
     items = [cells.words[k] for k in labels] if top or left else list(map(str, range(len(matrix))))
     if matrix.diagonal().all():
         np.fill_diagonal(matrix, 0)
-    return Poset.from_relations(((items[i], items[j]) for i, j in np.argwhere(matrix)), items)
+    return ((items[i], items[j]) for i, j in np.argwhere(matrix)), items
 
 
-def _from_rows(cells: Cells) -> Poset:
+def _from_rows(cells: Cells) -> Graph:
     rows = [(int(line), cells.texts(row)) for row, line in enumerate(cells.lines)]
     uses = Counter(label for row in {tuple(row) for _, row in rows} for label in set(row) if label)
     # A title or a header shares no word with any other row.
@@ -167,7 +176,7 @@ def _pattern(label: str) -> str:
     return re.sub(r"\d+", "0", label)
 
 
-def _from_edges(rows: list[tuple[int, list[str]]]) -> Poset:
+def _from_edges(rows: list[tuple[int, list[str]]]) -> Graph:
     """A row with one name adds an item that has no relations."""
     if not rows:
         raise InputError("The file has a header and no relations.")
@@ -177,7 +186,7 @@ def _from_edges(rows: list[tuple[int, list[str]]]) -> Poset:
     spelling = _spellings(rows)
     named = [[spelling[label] for label in row if spelling[label]] for _, row in rows]
     relations = [(row[0], row[1]) for row in named if len(row) == 2]
-    return Poset.from_relations(relations, chain.from_iterable(named))
+    return relations, chain.from_iterable(named)
 
 
 def _spellings(rows: list[tuple[int, list[str]]]) -> dict[str, str]:
@@ -200,8 +209,8 @@ def _spellings(rows: list[tuple[int, list[str]]]) -> dict[str, str]:
     return {"": ""} | {label: label for label in first_lines} | numbered
 
 
-def _from_size_and_pairs(size: int, rows: list[tuple[int, list[str]]]) -> Poset:
-    check_size(size)
+def _from_size_and_pairs(size: int, rows: list[tuple[int, list[str]]]) -> Graph:
+    check_size(size, "items", "The first line claims")
     seen = {label for _, row in rows for label in row}
     first = int(str(size) in seen and "0" not in seen)
     items = dict.fromkeys(map(str, range(first, first + size)))
@@ -209,4 +218,4 @@ def _from_size_and_pairs(size: int, rows: list[tuple[int, list[str]]]) -> Poset:
         if len(row) != 2 or not all(label in items for label in row):
             span = f"{first} to {first + size - 1}"
             raise damaged(line, f"{quoted(' '.join(row))} is not two item numbers from {span}")
-    return Poset.from_relations(((row[0], row[1]) for _, row in rows), items)
+    return ((row[0], row[1]) for _, row in rows), items

@@ -89,7 +89,8 @@ def test_small_files_of_numbers():
         (b"3\n0 1\n1 7\n", "Line 3: .* from 0 to 2"),
         (b"a,b\nb,c,d\n", "Line 2: expected two items"),
         (b"before,after\na,b\nb,c,d\n", "Line 3"),
-        (b"99999999999\n0 1\n", "most allowed"),
+        (b"99999999999\n0 1\n", "claims .* The limit is"),
+        (b"100001\n0 1\n", "most allowed"),
     ],
 )
 def test_damage_is_reported(data, message):

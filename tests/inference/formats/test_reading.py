@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from inference.errors import InputError
@@ -22,3 +25,8 @@ def test_numbered_lines_are_counts_only_in_a_file_named_abif():
     text = "1: A > B\n2: B > A\n"
     assert orders(text) == ["A>B", "B>A"]
     assert orders(text, "votes.abif") == ["A>B", "B>A", "B>A"]
+
+
+def test_the_readers_start_without_the_slow_libraries():
+    code = "import sys, inference.formats; print({'numba', 'scipy', 'bs4'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
