@@ -67,7 +67,8 @@ class Statistics(NamedTuple):
 
 
 def _no_statistics(items: int, clusters: int) -> Statistics:
-    return Statistics(zeros(items, clusters), zeros(items, clusters), zeros(1, clusters)[0])
+    cells = zeros(2 * items + 1, clusters)
+    return Statistics(cells[:items], cells[items:-1], cells[-1])
 
 
 def wins_and_times(statistics: Statistics, clusters: int) -> tuple[Floats, Floats]:
@@ -147,8 +148,9 @@ class Scratch(NamedTuple):
 
 def _scratch(weights: Floats, lanes: int) -> Scratch:
     items, width = weights.shape
-    waits, efforts = zeros(items, LANES).reshape(-1, lanes), zeros(1, _BATCH + _SUMMED * items)[0]
-    return Scratch(waits, np.empty(items, np.int32), zeros(1, width)[0], efforts)
+    (cells,), cut = zeros(1, width + (LANES + _SUMMED) * items + _BATCH), width + LANES * items
+    waits = cells[width:cut].reshape(-1, lanes)
+    return Scratch(waits, np.empty(items, np.int32), cells[:width], cells[cut:])
 
 
 @inlined

@@ -8,6 +8,7 @@ of a C-ordered float64 array, and are not checked.
 
 import operator
 from collections.abc import Callable
+from ctypes import addressof, c_char
 from typing import Any
 
 import numpy as np
@@ -204,7 +205,7 @@ def zeros(rows: int, clusters: int) -> Floats:
     """Return zeros for `clusters` columns in whole blocks, each block on one cache line."""
     width = -(-clusters // LANES) * LANES
     cells = np.zeros(rows * width + LANES)
-    skip = -cells.__array_interface__["data"][0] // 8 % LANES
+    skip = -addressof(c_char.from_buffer(cells)) // 8 % LANES
     return cells[skip : skip + rows * width].reshape(rows, width)
 
 

@@ -17,6 +17,7 @@ from inference.plackett_luce.kernels.sufficient_statistics import (
 )
 from inference.plackett_luce.optimisers.em import near_mode
 from inference.plackett_luce.samplers.gamma_weights import positive
+from inference.plackett_luce.samplers.gap_move import redraw_gap
 from inference.plackett_luce.stepwise import Stepwise
 
 
@@ -41,6 +42,11 @@ class FiniteChain:
         wins, times = wins_and_times(statistics, clusters)
         totals = rng.standard_gamma(items * self.shape, (clusters, 1))
         self.weights = positive(rng.standard_gamma(self.shape + wins) / (totals + times))
+        if clusters == 1:
+            self.weights = redraw_gap(self.table, self.weights, wins[0], self._log_prior, rng)
+
+    def _log_prior(self, weights: Floats) -> float:
+        return self.shape * float(np.log(weights / weights.sum()).sum())
 
     def measure(self) -> dict[str, float]:
         return {"log_likelihood": log_likelihood(without_ties(self.table), *self.components())}

@@ -5,7 +5,6 @@ unseen items' weights is kept, in the last column.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -24,6 +23,8 @@ from inference.plackett_luce.kernels.sufficient_statistics import (
 from inference.plackett_luce.kernels.vectors import loop
 from inference.plackett_luce.optimisers.em import near_mode
 from inference.plackett_luce.samplers.gamma_weights import positive
+from inference.plackett_luce.samplers.gap_move import redraw_gap
+from inference.plackett_luce.samplers.slice_step import slice_step
 from inference.plackett_luce.samplers.tilted_stable import tilted_stable
 from inference.plackett_luce.stepwise import Stepwise
 
@@ -56,9 +57,9 @@ class ProcessChain:
 
         # With the weights and alpha summed out, move the common scale of the waits, then sigma.
         room = _LARGEST_LOG_TIME - math.log(times[-1])
-        shift = _slice(lambda x: density(x, self.sigma), 0.0, (-math.inf, room), rng)
+        shift = slice_step(lambda x: density(x, self.sigma), 0.0, (-math.inf, room), rng)
         if self.learns_sigma:
-            self.sigma = _slice(lambda s: density(shift, s), self.sigma, _SIGMA_RANGE, rng)
+            self.sigma = slice_step(lambda s: density(shift, s), self.sigma, _SIGMA_RANGE, rng)
         times *= math.exp(shift)
         self.alpha = rng.standard_gamma(shape + len(wins)) / (rate + psi(times[-1], self.sigma))
         if self.sigma:
@@ -67,7 +68,11 @@ class ProcessChain:
         else:
             unseen = rng.standard_gamma(self.alpha)
         shapes = np.append(rng.standard_gamma(wins - self.sigma), unseen)
-        self.weights = positive((shapes / (1 + times))[None])
+        weights = positive((shapes / (1 + times))[None])
+        self.weights = redraw_gap(self.table, weights, wins, self._log_prior, rng)
+
+    def _log_prior(self, weights: Floats) -> float:
+        return float(-self.sigma * np.log(weights).sum() - weights.sum())
 
     def measure(self) -> dict[str, float]:
         return {
@@ -111,23 +116,3 @@ def _log_marginal(
         if wins[item] > 1:
             total += math.lgamma(wins[item] - sigma) - once
     return total
-
-
-def _slice(
-    density: Callable[[float], float], here: float, bounds: tuple[float, float], rng: Generator
-) -> float:
-    """Take one step of Neal's (2003) slice sampler, stepping out by 1."""
-    level = density(here) - rng.standard_exponential()
-    low = here - rng.random()
-    high = low + 1
-    while low > bounds[0] and density(low) > level:
-        low -= 1
-    while high < bounds[1] and density(high) > level:
-        high += 1
-    low, high = max(low, bounds[0]), min(high, bounds[1])
-    while high - low > 1e-12:
-        trial = low + rng.random() * (high - low)
-        if density(trial) > level:
-            return trial
-        low, high = (trial, high) if trial < here else (low, trial)
-    return here

@@ -14,6 +14,7 @@ from inference.plackett_luce.samplers import (
     dirichlet_process,
     finite,
     gamma_process,
+    gap_move,
     open_mixture,
 )
 from tests.inference.plackett_luce import oracles
@@ -161,7 +162,9 @@ SAMPLERS = {
 
 
 @pytest.mark.parametrize("name", SAMPLERS)
-def test_a_sweep_keeps_the_joint_distribution(name):
+def test_a_sweep_keeps_the_joint_distribution(monkeypatch, name):
+    monkeypatch.setattr(gap_move, "_FEWEST_WINS", 0)  # these lists are too few to call for it
+    monkeypatch.setattr(gap_move, "_TURNS", 1)
     assert largest_z(SAMPLERS[name]) < LIMIT
 
 

@@ -42,6 +42,11 @@ def test_prior_lists_name_as_many_items_as_the_oracle_s():
     assert np.mean(ours) == pytest.approx(np.mean(theirs), abs=0.7)
 
 
+def test_the_chains_settle_when_one_item_is_always_first():
+    lists = [[[0], [1], [2], [3]], [[0], [3], [2], [1]]]
+    assert fit_nonparametric(rankings_of(lists, 4, counts=[200, 100]), sweeps=600).verdict.trusted
+
+
 def test_a_fixed_sigma_stays_fixed():
     fit = fit_nonparametric(simulate_prior(5, 0, 40, 3), sigma=0, sweeps=40)
     assert fit.sigma == 0

@@ -53,7 +53,7 @@ def test_two_items_give_the_binomial_answer():
 
 
 def test_an_unbeaten_item_is_named_and_the_answer_is_bayesian():
-    fit = fit_plackett_luce(rankings_of([[[0], [1]]], 2, counts=[8]), sweeps=8000)
+    fit = fit_plackett_luce(rankings_of([[[0], [1]]], 2, counts=[8]))
     assert fit.weights == pytest.approx([0.9, 0.1], abs=0.02)  # the mean of Beta(9, 1)
     assert fit.runaways.unbeaten + fit.runaways.winless in (("0",), ("1",))
     assert "Bayesian" in fit.verdict.sentence
