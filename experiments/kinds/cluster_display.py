@@ -15,7 +15,8 @@ from experiments.kinds import fit_display
 from experiments.kinds.base import Outcome, Result
 from experiments.kinds.fit_display import LazyRows, item_columns, item_row, labelled_axis
 from experiments.kinds.fitting import Arrays, by_label
-from inference.plackett_luce.fits import SMALL_CLUSTER, STABLE_OVERLAP, ClusterFit
+from inference.plackett_luce.fits import SMALL_CLUSTER, ClusterFit
+from inference.plackett_luce.partitions import STABLE_OVERLAP
 
 _JSON_WEIGHTS = 500_000
 _OPEN_TABLES = 6

@@ -16,12 +16,8 @@ from inference.progress import Progress, silent
 from inference.rankings import Lists, Rankings
 
 INTERVAL = (0.025, 0.975)
-STABLE_OVERLAP = 0.5
-"""A cluster is unstable if no cluster of another chain or restart overlaps it by this much."""
 SMALL_CLUSTER = 0.01
 """Clusters under this share of the lists come and go, and are reported together."""
-AGREEMENT = 0.9
-"""Two partitions agree if their adjusted Rand index reaches this."""
 
 
 class Share(NamedTuple):

@@ -6,6 +6,11 @@ from inference.arrays import Floats, Indices, Ints
 from inference.plackett_luce.kernels.vectors import loop
 from inference.plackett_luce.stepwise import Stepwise
 
+STABLE_OVERLAP = 0.5
+"""A cluster is unstable if no cluster of another chain or restart overlaps it by this much."""
+AGREEMENT = 0.9
+"""Two partitions agree if their adjusted Rand index reaches this."""
+
 
 @loop
 def _cross_tabulate(first: Indices, second: Indices, table: Ints) -> None:

@@ -13,9 +13,7 @@ from inference.compiled import clock
 from inference.plackett_luce.diagnostics import drift
 from inference.plackett_luce.draws import Components, Draws
 from inference.plackett_luce.fits import (
-    AGREEMENT,
     SMALL_CLUSTER,
-    STABLE_OVERLAP,
     TOO_FEW,
     TOO_SHORT,
     ClusterFit,
@@ -26,9 +24,11 @@ from inference.plackett_luce.holdout import FEWEST_TO_SPLIT, HeldOut, Split, com
 from inference.plackett_luce.kernels.assignment import draw_any_labels
 from inference.plackett_luce.kernels.likelihood import classify
 from inference.plackett_luce.kernels.packing import Packed, meaning, pack_for_fit, with_own_orders
-from inference.plackett_luce.models.groups import small_mixture
+from inference.plackett_luce.optimisers.restarts import climb_roughly, random_start
 from inference.plackett_luce.optimisers.split_merge import WARM_UP_SWEEPS, Search, warm_up
 from inference.plackett_luce.partitions import (
+    AGREEMENT,
+    STABLE_OVERLAP,
     adjusted_rand_index,
     best_overlaps,
     co_clustering,
@@ -199,13 +199,18 @@ def _checks(split: Split, sweeps: int, seed: int) -> dict[str, Stepwise[Floats]]
         draws = Draws.of(train.items, train.lists, record.mixtures)
         return (yield from part(draws.scoring(split.test), 0.9, 1))
 
+    def few_groups(rng: Generator) -> Stepwise[Floats]:
+        estimate = yield from climb_roughly(train, random_start(train, _SMALL_MIXTURE, rng))
+        draws = Draws.of(train.items, train.lists, [estimate.components])
+        return (yield from part(draws.scoring(split.test), 1, 1))
+
     mixture = scored(start_chain(train, rngs[0], rounds=1))
     if train.has_unseen:
         return {"mixture": mixture, "single": scored(start_process(train, 0.0, rngs[1]))}
     return {
         "mixture": mixture,
         "single": scored(start_single(train, rngs[1])),
-        f"{_SMALL_MIXTURE} groups": small_mixture(split, _SMALL_MIXTURE, rngs[2]),
+        f"{_SMALL_MIXTURE} groups": few_groups(rngs[2]),
     }
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats
+from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.sufficient_statistics import expect
 from inference.plackett_luce.stepwise import Stepwise
@@ -21,22 +22,15 @@ class Estimate(NamedTuple):
     objective: float
     converged: bool = False
 
-
-def first_step(table: Table, width: int, smoothing: float) -> Floats:
-    """Return rough weights for a single model, as one row."""
-    expected = expect(table, np.ones(1), np.ones((1, width)))
-    return (expected.wins + smoothing) / (expected.times + smoothing * width)
+    @property
+    def components(self) -> Components:
+        return self.shares, self.weights
 
 
 def near_mode(table: Table, width: int, rng: Generator) -> Stepwise[Floats]:
     """Return a single model's weights, as one row, from which to start a chain."""
     estimate = yield from climb(table, np.ones(1), np.ones((1, width)), 1.0, 1e-2, 30)
     return estimate.weights * rng.lognormal(0, 0.1, width)
-
-
-def random_start(popularity: Floats, clusters: int, rng: Generator) -> Floats:
-    """Return weights that scatter around a single model's."""
-    return np.asarray(popularity * rng.standard_gamma(2.0, (clusters, popularity.shape[1])))
 
 
 def climb(

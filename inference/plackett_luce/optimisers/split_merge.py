@@ -5,7 +5,6 @@ finds more than a few. So both start from here. It is a heuristic, and yields no
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -77,10 +76,10 @@ class Search:
         self.prior = max(priors, key=lambda prior: _evidence(self.wins, self.times, prior).sum())
         self.refit()
 
-    def merge(self, forced: int = 0) -> Stepwise[bool]:
+    def merge(self, *, forced: bool = False) -> Stepwise[bool]:
         """Merge disjoint pairs, best first, and return whether any were.
 
-        These are all that are better as one or, if a number is `forced`, that many.
+        These are all that are better as one or, if `forced`, the best pair however bad.
         """
         gains = yield from _pooling_gains(self.sizes, self.wins, self.times, self.prior)
         # A pair is worth all of its labellings. Without this, clusters that overlap would merge.
@@ -88,7 +87,7 @@ class Search:
         gains = (gains - overlap - overlap.T)[pairs]
         into, taken = np.arange(len(overlap), dtype=np.int32), set[int]()
         for place in np.argsort(-gains, kind="stable"):
-            if len(taken) == 2 * forced if forced else gains[place] <= 0:
+            if taken if forced else gains[place] <= 0:
                 break
             kept, merged = pair = [int(side[place]) for side in pairs]
             if taken.isdisjoint(pair):
@@ -98,19 +97,6 @@ class Search:
         self.labels = into.take(self.labels)
         self.refit()
         return bool(taken)
-
-    def resize(self, numbers: Sequence[int]) -> Stepwise[dict[int, Components]]:
-        """Return a mixture with each number of clusters, by merging down or copying the largest."""
-        mixtures = {}
-        for number in sorted(numbers, reverse=True):
-            while (count := len(self.sizes)) > number:
-                yield from part(self.merge(min(count - number, 1 + count // 8)), 0, 0)
-                yield from part(self.sweep(3), 0, 0)
-            copied = np.resize(np.argsort(-self.sizes, kind="stable"), number)
-            weights = self.weights[copied]
-            weights[count:] *= self.rng.standard_gamma(8.0, weights[count:].shape)
-            mixtures[number] = (self.sizes / np.bincount(copied))[copied], weights
-        return mixtures
 
     def _reassign(self, rng: Generator | None) -> Floats:
         shapes = self.prior + self.wins
@@ -135,13 +121,23 @@ def warm_up(
     return search
 
 
-def search_sample(table: Table, width: int, rng: Generator) -> Stepwise[Search]:
-    """Search as many of the lists as it takes to see the large clusters."""
+def merge_path(table: Table, width: int, rng: Generator) -> Stepwise[list[Components]]:
+    """Return the clusters of a search, and then what is left after each further merge.
+
+    It searches only as many of the lists as it takes to see the large clusters.
+    """
     enough, people = max(_ENOUGH_LISTS, _LISTS_FOR_AN_ITEM * width), table.counts.sum()
     if people > enough:
         counts = rng.binomial(table.counts, enough / people)
         table = select(table, np.flatnonzero(counts), counts[counts > 0])
-    return warm_up(with_own_orders(table), width, rng)
+    search = yield from part(warm_up(with_own_orders(table), width, rng), 0, 0.9)
+    path = []
+    while True:
+        path.append((search.sizes / search.sizes.sum(), search.weights.copy()))
+        if len(search.sizes) == 1:
+            return path
+        yield from part(search.merge(forced=True), 1, 1)
+        yield from part(search.sweep(3), 1, 1)
 
 
 def _pooling_gains(sizes: Ints, wins: Floats, times: Floats, prior: Floats) -> Stepwise[Floats]:

@@ -128,6 +128,15 @@ def test_the_number_of_groups_is_chosen_by_held_out_lists():
     assert fit.log_likelihood == pytest.approx(exact, rel=1e-10)
 
 
+def test_many_groups_are_found_though_random_starts_never_agree_on_them():
+    weights = np.random.default_rng(0).lognormal(0, 2, (17, 120))
+    rankings, truth = simulate_mixture(weights, 1500, length=8)
+    fit = fit_groups(rankings)
+    assert len(fit.shares) == 17
+    assert adjusted_rand_index(fit.assignments, truth) > 0.97
+    assert fit.verdict.trusted
+
+
 @pytest.mark.parametrize("clusters", [2, 3, 4])
 def test_groups_reach_the_best_known_fits_of_real_ballots(shared, clusters):
     known = json.loads((shared / "data/fits.json").read_text())["finite_mixture_best_known"]
