@@ -3,8 +3,9 @@
 import csv
 import html
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from os.path import commonprefix
 from typing import Any, Self
@@ -12,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from inference.formats import spreadsheet_text
+from inference.rankings import Rankings
 
 _OUR_MARKUP = {"hovertemplate", "texttemplate"}
 _LONGEST_LABEL = 32
@@ -66,6 +68,24 @@ class Column:
         return value if isinstance(value, str) else format(value, self.format)
 
 
+class LazyRows(Sequence[Sequence[Any]]):
+    """Rows that are made when they are read: a page lists long tables without opening them."""
+
+    def __init__(self, count: int, source: Callable[[], Callable[[int], Sequence[Any]]]) -> None:
+        self._count, self._source = count, source
+
+    @cached_property
+    def _row(self) -> Callable[[int], Sequence[Any]]:
+        return self._source()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: Any) -> Any:
+        at = range(self._count)[index]
+        return [self._row(each) for each in at] if isinstance(at, range) else self._row(at)
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -86,6 +106,22 @@ class Table:
         kept = [at for at in columns if not rows or any(row[at] not in (None, "") for row in rows)]
         cells = [[row[at] for at in kept] for row in rows]
         return replace(self, columns=[self.columns[at] for at in kept], rows=cells)
+
+    def beside(self, rankings: Rankings) -> Self:
+        """Add to a `per_list` table what joins it to the user's file: each list, and its place."""
+        if not self.per_list:
+            return self
+        of_row = np.repeat(np.arange(len(rankings.counts)), rankings.counts)
+        places = np.arange(1, len(of_row) + 1)
+        if rankings.empty_before is not None:
+            places += rankings.empty_before[of_row]
+
+        def row(at: int) -> list[Any]:
+            ranking = " > ".join(map(" = ".join, rankings.row(of_row[at])))
+            return [*self.rows[at], int(places[at]), ranking]
+
+        columns = [*self.columns, Column("Place in the file", "d"), Column("Ranking")]
+        return replace(self, columns=columns, rows=LazyRows(len(of_row), lambda: row))
 
     def csv(self, descriptions: Mapping[str, str]) -> bytes:
         """Return the whole table as a file, with descriptions in place of their keys."""

@@ -57,6 +57,8 @@ class Rankings:
     """For pairwise data that names its judges, who gave each row."""
     empty: int = 0
     """How many people listed nothing. They have no row."""
+    empty_before: Ints | None = None
+    """For each row, how many of them come before it in the file, where that is known."""
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Facts to show beside the items, such as a longer name: heading -> a text for each item."""
 
@@ -115,6 +117,7 @@ class Rankings:
             lists=facts["lists"],
             judges=arrays.get("judges"),
             empty=facts["empty"],
+            empty_before=arrays.get("empty_before"),
             attributes={name: tuple(texts) for name, texts in facts["attributes"].items()},
         )
 
@@ -133,7 +136,8 @@ class Rankings:
             "tied": self.tied,
             "counts": self.counts,
         }
-        return arrays if self.judges is None else arrays | {"judges": self.judges}
+        optional = {"judges": self.judges, "empty_before": self.empty_before}
+        return arrays | {name: array for name, array in optional.items() if array is not None}
 
     @property
     def lengths(self) -> Ints:

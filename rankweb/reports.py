@@ -127,7 +127,8 @@ class RunReport(Report):
 
     @cached_property
     def tables(self) -> list[Table]:
-        return self.kind.tables(self.outcome)
+        tables = self.kind.tables(self.outcome)
+        return [table.beside(self.rankings) for table in tables] if self.rankings else tables
 
     @cached_property
     def charts(self) -> list[Chart]:

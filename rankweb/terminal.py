@@ -32,8 +32,8 @@ def print_json(value: Any) -> None:
     click.echo(to_json(value))
 
 
-def print_text(text: str) -> None:
-    click.echo(_printable(text))
+def print_text(text: str, error: bool = False) -> None:
+    click.echo(_printable(text), err=error)
 
 
 def print_tables(tables: Iterable[Table]) -> None:

@@ -12,9 +12,7 @@ from inference.errors import InputError
 from inference.formats.options import MEANINGS, ReadOptions
 from inference.rankings import LISTS_CHOICES
 
-_SECTIONS = {
-    "Columns and layout": "layout question columns best judge_column item_column rank_column "
-    "winner_column count_column judges_in separator scale",
+_OTHER_SECTIONS = {
     "Blanks and spoiled ballots": "repeats skips overvotes ties unranked placeholders withdrawn",
     "The file": "format sheet header_line delimiter encoding",
 }
@@ -55,7 +53,11 @@ class ReadForm(SchemaForm):
         return {setting.name: field}
 
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
-        return [(title, [self[n] for n in names.split()]) for title, names in _SECTIONS.items()]
+        others = {title: names.split() for title, names in _OTHER_SECTIONS.items()}
+        placed = {"layout", "lists"}.union(*others.values())
+        first = ["layout", *(each.name for each in self.settings if each.name not in placed)]
+        sections = {"Columns and layout": first} | others
+        return [(title, [self[name] for name in names]) for title, names in sections.items()]
 
     def options(self) -> ReadOptions:
         """Return the choices made, or raise InputError."""

@@ -1,7 +1,6 @@
 """The tables and charts that every Plackett-Luce result has."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,24 +24,6 @@ _TRACES = {
     "leading_share": "Share of the leading item",
     "slowest_share": "Share of the item that mixes worst",
 }
-
-
-class LazyRows(Sequence[Sequence[Any]]):
-    """Rows that are made when they are read: a page lists long tables without opening them."""
-
-    def __init__(self, count: int, source: Callable[[], Callable[[int], Sequence[Any]]]) -> None:
-        self._count, self._source = count, source
-
-    @cached_property
-    def _row(self) -> Callable[[int], Sequence[Any]]:
-        return self._source()
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __getitem__(self, index: Any) -> Any:
-        at = range(self._count)[index]
-        return [self._row(each) for each in at] if isinstance(at, range) else self._row(at)
 
 
 def estimates(outcome: Outcome) -> Floats:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from experiments.display import Chart, Column, Table
+from experiments.display import Chart, Column, LazyRows, Table
 from experiments.kinds.base import Outcome, Result
-from experiments.kinds.fit_display import CHARTED_ITEMS, LazyRows, labelled_axis
+from experiments.kinds.fit_display import CHARTED_ITEMS, labelled_axis
 from inference.mallows.closed_forms import factorials
 
 _OPEN_CLUSTERS = 6
@@ -166,7 +166,15 @@ def _assignments(outcome: Outcome) -> Table:
     who = "Judge" if outcome.result["judges"] else "List"
     columns = [Column(who, "d"), Column("Cluster", "d"), Column("Probability", ".1%")]
     rows, caption = LazyRows(outcome.result["people"], source), "In the order of the file."
-    return Table("assignments", f"Each {who.lower()}'s cluster", columns, rows, caption, True)
+    return Table(
+        "assignments",
+        f"Each {who.lower()}'s cluster",
+        columns,
+        rows,
+        caption,
+        folded=True,
+        per_list=who == "List",
+    )
 
 
 def charts(outcome: Outcome) -> list[Chart]:

@@ -6,9 +6,8 @@ from typing import Any
 
 from pydantic import Field
 
-from experiments.display import Column, Table
+from experiments.display import Column, LazyRows, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Product, Result
-from experiments.kinds.fit_display import LazyRows
 from experiments.kinds.questioning import about_fit, fitted_model
 from inference import Rankings, simulate
 from inference.questions.models import ListKind

@@ -156,7 +156,7 @@ def get_figures(request: HttpRequest, pk: int) -> dict[str, Any]:
 @router.get("/{int:pk}/files/{file_name}")
 def download_result(request: HttpRequest, pk: int, file_name: str) -> HttpResponseBase:
     """`result.json`, `arrays.npz`, or any of the result's tables as `<name>.csv`."""
-    return results.result_file(Run.find(request.user, pk), file_name)
+    return results.result_file(request.user, pk, file_name)
 
 
 @router.get("/{int:pk}/products")

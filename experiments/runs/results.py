@@ -4,9 +4,10 @@ from typing import Any
 
 from django.http import Http404, HttpResponseBase
 
+from experiments.datasets.services import load_rankings
 from experiments.display import Chart, Table
 from experiments.kinds import askable_kinds, find_kind, listed_kinds
-from experiments.models import Run, Status
+from experiments.models import Dataset, Run, Status
 from experiments.runs.outcomes import read_outcome
 from experiments.schemas import to_json
 from experiments.web.downloads import download
@@ -48,8 +49,9 @@ def find_table(run: Run, name: str) -> Table:
     raise Http404(f"The result has no table {name!r}.")
 
 
-def result_file(run: Run, file_name: str) -> HttpResponseBase:
+def result_file(user: Any, pk: int, file_name: str) -> HttpResponseBase:
     """Return `result.json`, `arrays.npz`, or any table as `<name>.csv`."""
+    run = Run.find(user, pk)
     name, _, suffix = file_name.rpartition(".")
     stem = f"run-{_succeeded(run).pk}-{name}"
     if file_name == "result.json":
@@ -58,7 +60,11 @@ def result_file(run: Run, file_name: str) -> HttpResponseBase:
         return download(npz(read_outcome(run).arrays), stem, suffix)
     if suffix != "csv":
         raise Http404("Ask for result.json, arrays.npz, or a table's name with .csv.")
-    return download(find_table(run, name).csv(run.descriptions), stem, suffix)
+    table = find_table(run, name)
+    # A shared run does not give away the lists of a private dataset.
+    if table.per_list and (dataset := Dataset.visible_to(user).filter(runs=run).first()):
+        table = table.beside(load_rankings(dataset))
+    return download(table.csv(run.descriptions), stem, suffix)
 
 
 def _succeeded(run: Run) -> Run:

@@ -78,7 +78,7 @@ def whole_table(request: HttpRequest, pk: int, name: str) -> HttpResponse:
 
 
 def download(request: HttpRequest, pk: int, file_name: str) -> HttpResponseBase:
-    return results.result_file(Run.find(request.user, pk), file_name)
+    return results.result_file(request.user, pk, file_name)
 
 
 @require_POST

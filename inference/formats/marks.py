@@ -138,6 +138,7 @@ def repair(marks: Marks, options: BaseOptions) -> tuple[Rankings, dict[str, int]
         lists=options.lists or marks.lists,
         judges=None if marks.judges is None else marks.judges[used],
         empty=int(marks.counts[~used].sum()),
+        empty_before=None if used.all() else np.cumsum(marks.counts * ~used)[used],
         attributes=marks.attributes,
     )
     return rankings, dict(faults)

@@ -14,7 +14,7 @@ from rankweb.commands import options, reporting
 
 
 def _fit(kind: Kind[Any], file: Path, test: Path | None, **values: Any) -> None:
-    rankings = options.read(file, values).rankings
+    rankings = options.rankings_in(file, values)
     held_out = read_file(test, options=options.read_options(values)).rankings if test else None
     settings = options.given(kind.Params, values)
     reporting.report(partial(local.compute, kind, settings, rankings, held_out), values)

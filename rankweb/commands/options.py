@@ -7,9 +7,12 @@ from typing import Any
 import click
 from pydantic import BaseModel
 
+from experiments.datasets.figures import repair_sentences
 from experiments.schemas import Setting, settings_of, typed_value, validated
 from inference.errors import InputError
 from inference.formats import Reading, ReadOptions, add_attributes, read_file
+from inference.rankings import Rankings
+from rankweb import terminal
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print only JSON.")
@@ -90,3 +93,11 @@ def read(file: Path, values: dict[str, Any]) -> Reading:
         return reading
     rankings, notes = add_attributes(reading.rankings, values["items"])
     return Reading(rankings, reading.report | {"notes": reading.report["notes"] + notes})
+
+
+def rankings_in(file: Path, values: dict[str, Any]) -> Rankings:
+    """Read a file, and say on standard error what was repaired or assumed."""
+    reading = read(file, values)
+    for remark in repair_sentences(reading.report, read_options(values)) + reading.report["notes"]:
+        terminal.print_text(f"{file.name}: {remark}", error=True)
+    return reading.rankings

@@ -13,7 +13,7 @@ from rankweb.commands import options, reporting
 
 
 def _study(study: Study[Any], data: Path | None = None, **values: Any) -> None:
-    about = options.read(data, values).rankings if data and data.is_file() else data
+    about = options.rankings_in(data, values) if data and data.is_file() else data
     settings = options.given(study.Params, values)
     reporting.report(
         lambda progress: local.study(study.name, about, progress=progress, **settings), values

@@ -9,6 +9,7 @@ from django.urls import URLResolver, get_resolver
 
 from experiments.datasets.services import create_dataset
 from experiments.models import ApiToken, Dataset, Experiment, Poset, ReferenceRanking, Run
+from experiments.runs.services import launch
 from experiments.studies.services import start
 from inference.formats import ReadOptions
 
@@ -123,3 +124,14 @@ def test_another_user_cannot_launch_on_private_inputs(belongings, other, client)
         body = {"kind": kind, "params": params}
         assert client.post("/api/runs", body, content_type="application/json").status_code == 404
     assert client.get("/runs/new/toy", {"from": Run.objects.get().pk}).status_code == 404
+
+
+def test_shared_groups_do_not_show_the_private_lists(belongings, user, other, client, work):
+    run = launch(user, "groups", {"dataset": Dataset.objects.get().pk, "clusters": 1})
+    work()
+    run.share(True)
+    for visitor, sees_lists in ((user, True), (other, False)):
+        client.force_login(visitor)
+        export = client.get(f"/runs/{run.pk}/files/assignments.csv").getvalue()
+        assert b"Probability" in export
+        assert (f"b > {SECRET}".encode() in export) == sees_lists

@@ -106,3 +106,16 @@ def test_a_run_of_a_study_that_reaches_its_limit_is_a_finding():
     shared = wide | {"method": "rimdp", "time_limit": 0.05}
     study = rankweb.study("sweep", kind="poset-probability", params=shared, grid={"phi": [0.5]})
     assert [run["timed_out"] for run in study.result["runs"]] == [True]
+
+
+def test_exported_groups_join_the_file_s_rows_past_its_empty_ones(command, tmp_path):
+    lines = ["Fig,Lime", ",", "Lime,Fig", "Lime,Lime", ",", "Fig,Lime"] * 5
+    table = [f"{number},{line}" for number, line in enumerate(lines, 101)]
+    (tmp_path / "votes.csv").write_text("\n".join(["id,Rank 1,Rank 2", *table]))
+    done = command("fit", "groups", "votes.csv", "--lists=top", "--clusters=2", "--out=fit")
+    assert "Named an item twice: 5" in done.stderr
+    found = {
+        row["Place in the file"]: row["Ranking"] for row in rows(tmp_path / "fit/assignments.csv")
+    }
+    expected = {"Fig,Lime": "Fig > Lime", "Lime,Fig": "Lime > Fig", "Lime,Lime": "Lime"}
+    assert found == {str(n): expected[line] for n, line in enumerate(lines, 1) if line != ","}
