@@ -46,11 +46,14 @@ def simulate_mixture(
     lengths = np.minimum(lengths, np.count_nonzero(rates, axis=1)[labels])
     with np.errstate(divide="ignore"):
         logs = np.log(rates)
-    parts, step = [], max(1, _CELLS_AT_ONCE // width)
+    parts, step, longest = [], max(1, _CELLS_AT_ONCE // width), int(lengths.max())
     for first in range(0, count, step):
         strengths = logs[labels[first : first + step]]
-        order = np.argsort(-strengths - rng.gumbel(size=strengths.shape), axis=1)
-        parts.append(order[np.arange(width) < lengths[first : first + step, None]])
+        finishes = np.log(-np.log(1 - rng.random(strengths.shape))) - strengths
+        leaders = np.argpartition(finishes, longest - 1, axis=1)[:, :longest]
+        order = np.take_along_axis(finishes, leaders, axis=1).argsort(axis=1)
+        listed = np.arange(longest) < lengths[first : first + step, None]
+        parts.append(np.take_along_axis(leaders, order, axis=1)[listed])
     return untied_rankings(names, lengths, np.concatenate(parts), "top"), labels
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Ints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
 from inference.mallows.model import MallowsModel
 from inference.mallows.work import Work

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inference.arrays import Floats, Ints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
 from inference.mallows import MallowsModel, fit_mallows
 from inference.mallows.model import Scores

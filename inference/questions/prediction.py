@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError, TooBigError
 from inference.mallows.ascent import memberships
 from inference.mallows.model import MallowsModel

@@ -12,6 +12,7 @@ from inference.plackett_luce.kernels.vectors import (
     LANES,
     Block,
     as_columns,
+    as_int,
     block,
     cell,
     count_at_most,
@@ -108,7 +109,7 @@ def _draw(
     sizes: Ints,
 ) -> float:
     odds, running, edges = work[0], work[1], work[2]
-    logs, product, first, furthest = 0.0, 1.0, 0, 0
+    logs, product, first, furthest = 0.0, 1.0, 0, as_int(0)
     for row in range(len(table.counts)):
         copies, lowest = cell(table.counts, row), 1.0
         for person in range(first, first + copies):

@@ -21,6 +21,7 @@ from inference.plackett_luce.kernels.vectors import (
     Block,
     all_above,
     as_columns,
+    as_int,
     block,
     cell,
     inlined,
@@ -94,7 +95,7 @@ def exact_left_over(table: Table, row: int, weights: Floats, cluster: int) -> fl
     if not trusted:
         chosen = table.picks[table.starts[row] : table.stops[row]]
         others = np.empty(len(weights), np.int32)
-        left = weight_of(others, 0, list_unchosen(chosen, others), weights, cluster, 1.0)
+        left = weight_of(others, as_int(0), list_unchosen(chosen, others), weights, cluster, 1.0)
     return float(left)
 
 
@@ -189,7 +190,7 @@ def chances(
 
     Return their sum, and the log of the factor by which all were divided to keep them in range.
     """
-    sound, at = ties is None or not table.has_tie[row], 0
+    sound, at = ties is None or not table.has_tie[row], as_int(0)
     while sound and at + WIDE <= len(out):
         sound = _block_chances(table, row, weights, prior, at, wide_block(1.0), out)
         at += WIDE

@@ -174,7 +174,7 @@ def _add_row(
         if not trusted:
             left = scratch.items[: list_unchosen(chosen, scratch.items)]
     if not trusted:
-        offered = weight_of(left, 0, len(left), weights, at, people)
+        offered = weight_of(left, as_int(0), len(left), weights, at, people)
         duration = fill_waits(chosen, weights, at, offered, efforts, scratch.waits)
     add_waits(statistics, chosen, left, at, people, scratch.waits, duration)
 
@@ -189,7 +189,7 @@ def _draw(
     counter: int,
     scratch: Scratch,
 ) -> None:
-    crowds, first, used, filled = scratch.clusters, 0, 0, 0
+    crowds, first, used, filled = scratch.clusters, 0, as_int(0), 0
     for row in range(len(table.counts)):
         copies = table.counts[row] if len(labels) else 1
         length = table.stops[row] - table.starts[row]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
 from inference.plackett_luce.draws import Draws
 from inference.plackett_luce.fits import (

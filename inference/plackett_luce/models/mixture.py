@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
 from inference.checkpoints import Checkpoints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.plackett_luce.diagnostics import drift
 from inference.plackett_luce.draws import Components, Draws
 from inference.plackett_luce.fits import (

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from inference.checkpoints import Checkpoints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws

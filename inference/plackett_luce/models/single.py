@@ -7,7 +7,7 @@ import numpy as np
 
 from inference.arrays import Floats
 from inference.checkpoints import Checkpoints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws
 from inference.plackett_luce.fits import UNSETTLED, Fit, Verdict, summarise
