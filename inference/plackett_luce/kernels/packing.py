@@ -11,6 +11,7 @@ from inference.errors import InputError
 from inference.plackett_luce.kernels.vectors import inlined
 from inference.rankings import Lists, Rankings
 
+_LITTLE = 8000
 FEW_ITEMS = 16
 """Up to here a top list names what it leaves, since summing is as quick as subtracting."""
 
@@ -55,6 +56,11 @@ class Packed:
     @property
     def has_unseen(self) -> bool:
         return self.width > len(self.items)
+
+    def useful_threads(self, threads: int | None) -> int | None:
+        """On little data a step is mostly Python, and threads only fight for its lock."""
+        little = len(self.table.picks) + self.table.counts.sum() + 40 * self.width < _LITTLE
+        return 1 if little and (threads is None or threads > 1) else threads
 
 
 def meaning(rankings: Rankings) -> Lists:

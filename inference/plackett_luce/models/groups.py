@@ -119,7 +119,7 @@ def fit_groups(
     within one standard error of the best.
     """
     started, packed = clock(), pack_for_fit(rankings)
-    most = min(MOST_GROUPS, rankings.total)
+    most, threads = min(MOST_GROUPS, rankings.total), packed.useful_threads(threads)
     if clusters is not None and not 1 <= clusters <= most:
         raise InputError(f"The number of groups must be from 1 to {most} here, not {clusters}.")
     if not 2 <= restarts <= MOST_RESTARTS:

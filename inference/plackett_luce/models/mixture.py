@@ -139,8 +139,9 @@ def fit_mixture(
     The clusters always come from all the lists. With `hold_out`, a second and shorter fit to four
     fifths of them is scored on the rest, beside simpler models.
     """
-    started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
+    started = clock()
     packed = pack_for_fit(rankings, unseen=meaning(rankings) == "open")
+    effort = Effort(sweeps, chains, seed, packed.useful_threads(threads), checkpoints)
     check_memory(packed, chains, memory_limit, clustered=True)
     sampler = Sampler(
         _model(packed), packed.table, partial(start_chain, packed), WARM_UP_SWEEPS, True
@@ -160,7 +161,7 @@ def fit_mixture(
     partitions = [records[k].labels[losses[k].argmin()].astype(np.int32) for k in order]
     summaries = [_profile(ended[k], packed, p) for k, p in zip(order, partitions, strict=True)]
     profiles = run_side_by_side(
-        summaries, threads, portion(progress, 0.96, 1), "Describing clusters"
+        summaries, effort.threads, portion(progress, 0.96, 1), "Describing clusters"
     )
     draws = Draws.of(packed.items, packed.lists, mixtures_of(records))
     return MixtureFit(

@@ -64,7 +64,7 @@ def fit_nonparametric(
     checkpoints: Checkpoints | None = None,
 ) -> NonparametricFit:
     """Fit a generalised gamma process. `sigma` is learned unless given; 0 is the gamma process."""
-    started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
+    started = clock()
     if sigma is not None:
         check_sigma(sigma)
     if meaning(rankings) == "subset":
@@ -73,6 +73,7 @@ def fit_nonparametric(
             "that were on offer. Fit the plackett-luce model instead."
         )
     packed = pack_for_fit(rankings, unseen=True)
+    effort = Effort(sweeps, chains, seed, packed.useful_threads(threads), checkpoints)
     check_memory(packed, chains, memory_limit, clustered=False)
     sampler = Sampler(ProcessChain, packed.table, partial(start_process, packed, sigma), 50)
     _, records = sampler.run(effort, progress)

@@ -39,7 +39,7 @@ class PlackettLuceFit(Fit):
     stderr: Floats
     """Of the log of each share; a posterior standard deviation if there is no maximum."""
     covariance: Floats | None
-    """Of the log shares at the maximum. With over 3,000 items it is None and `stderr` is rough."""
+    """Of the log shares at the maximum. Above 3,000 items it is None, and `stderr` is sampled."""
     runaways: Runaways | None
     """The items that keep a finite maximum from existing."""
     converged: bool
@@ -93,8 +93,9 @@ def fit_plackett_luce(
     With `posterior`, also sample the posterior under a uniform prior on the shares. When no finite
     maximum exists that is always done, and the weights are its means.
     """
-    started, effort = clock(), Effort(sweeps, chains, seed, threads, checkpoints)
+    started = clock()
     packed = pack_for_fit(rankings)
+    effort = Effort(sweeps, chains, seed, packed.useful_threads(threads), checkpoints)
     runaways = find_runaways(packed)
     draws, traces = None, {}
     if posterior or runaways:

@@ -14,6 +14,7 @@ from inference.plackett_luce.stepwise import Stepwise, part
 DENSE_ITEMS = 3000
 """Above this, an items-by-items matrix takes too long to invert."""
 _NEWTON_STEPS = 200
+_PROBES, _HALVES = 64, 32
 _ONE = np.ones(1)
 
 
@@ -31,9 +32,9 @@ def maximise(table: Table, width: int) -> Stepwise[Maximum]:
     """Find the maximum, which must exist."""
     start = np.ones((1, width))
     if width > DENSE_ITEMS:
-        estimate = yield from climb(table, _ONE, start, 0.0, 1e-9, 5000)
-        weights, wins = estimate.weights[0], expect(table, _ONE, estimate.weights).wins[0]
-        stderr = yield from _diagonal_errors(table, weights, wins)
+        estimate = yield from part(climb(table, _ONE, start, 0.0, 1e-9, 5000), 0, 0.5)
+        (weights,) = estimate.weights
+        stderr = yield from part(_sampled_errors(table, weights), 0.5, 1)
         return Maximum(weights, estimate.log_likelihood, stderr, None, estimate.converged)
     if width > 100:  # a pass over the lists is now far cheaper than a Newton step
         start = (yield from part(climb(table, _ONE, start, 0.0, 1e-3, 30), 0, 0.3)).weights
@@ -82,16 +83,36 @@ def _advance(
     return weights, here
 
 
-def _diagonal_errors(table: Table, weights: Floats, wins: Floats) -> Stepwise[Floats]:
-    """Return standard errors that take the other items' weights as known.
+def _sampled_errors(table: Table, weights: Floats) -> Stepwise[Floats]:
+    """Return standard errors without the items-by-items matrix.
 
-    The diagonal of the information is measured by nudging the weights in random directions.
+    A variance is the item's own, were the others known, plus what it inherits from them. The
+    second part is measured by how far the maximum moves when half of the people are drawn.
     """
-    rng, total, probes = np.random.default_rng(0), np.zeros(len(weights)), 64
-    for _ in range(probes):
+    from scipy.sparse.linalg import LinearOperator, cg  # slow to import
+
+    def gradient(lists: Table, at: Floats) -> Floats:
+        expected = expect(lists, _ONE, at[None])
+        return np.asarray(expected.wins[0] - at / at.sum() * expected.times[0])
+
+    def times_information(vector: Floats) -> Floats:
+        nudge = 1e-5 / max(np.abs(vector).max(), 1e-300)
+        return (at_peak - gradient(table, weights * np.exp(nudge * vector))) / nudge
+
+    rng, at_peak, shape = np.random.default_rng(0), gradient(table, weights), (len(weights),) * 2
+    own, inherited = np.zeros((2, len(weights)))
+    for _ in range(_PROBES):
         signs = rng.choice([-1.0, 1.0], len(weights))
-        moved = weights * np.exp(1e-4 * signs)
-        times = expect(table, _ONE, moved[None]).times[0]
-        total += signs * (moved / moved.sum() * times - wins) / 1e-4
-        yield 1.0
-    return np.asarray(1 / np.sqrt(np.clip(total / probes, 1e-12, wins)))
+        own += signs * times_information(signs) / _PROBES
+        yield 0.0
+    own = np.maximum(own, 1e-12)
+    matrix, scaling = (
+        LinearOperator(shape, times_information),
+        LinearOperator(shape, lambda v: v / own),
+    )
+    for done in range(_HALVES):
+        pull = 2 * gradient(table._replace(counts=rng.binomial(table.counts, 0.5)), weights)
+        move = cg(matrix, pull, rtol=1e-3, maxiter=1000, M=scaling)[0]
+        inherited += (move - weights @ move - (1 - weights) * pull / own) ** 2 / _HALVES
+        yield done / _HALVES
+    return np.asarray(np.sqrt((1 - weights) ** 2 / own + inherited))

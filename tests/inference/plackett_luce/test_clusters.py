@@ -18,6 +18,7 @@ from inference.plackett_luce import (
     fit_plackett_luce,
     simulate_mixture,
 )
+from inference.plackett_luce.kernels.packing import pack_for_fit
 from tests.inference.plackett_luce import oracles
 from tests.inference.plackett_luce.samples import rankings_of, three_groups
 
@@ -60,6 +61,7 @@ def test_the_least_squares_partition_is_in_file_order_too(model):
 
 @pytest.mark.parametrize("model", EVERY_MODEL)
 def test_the_threads_change_nothing_and_the_seed_does(model):
+    assert pack_for_fit(RANKINGS).useful_threads(3) == 3
     again, other = EVERY_MODEL[model](RANKINGS, threads=3), EVERY_MODEL[model](RANKINGS, seed=1)
     assert np.array_equal(again.posterior.weights, fitted(model).posterior.weights)
     assert np.array_equal(again.lower, fitted(model).lower)

@@ -97,6 +97,18 @@ def test_very_many_items_are_fitted_without_the_matrix(monkeypatch):
     assert sparse.stderr == pytest.approx(dense.stderr, rel=0.1)
 
 
+def test_errors_without_the_matrix_allow_for_weak_links(monkeypatch):
+    within = (
+        np.random.default_rng(0).integers(20, size=(4000, 2)) + np.arange(4000)[:, None] % 2 * 20
+    )
+    between = [(k, 20 + k) for k in range(4)] + [(24 + k, 4 + k) for k in range(4)]
+    rankings = rankings_of([[[a], [b]] for a, b in [*within, *between] if a != b], 40, "subset")
+    dense = fit_plackett_luce(rankings)
+    monkeypatch.setattr(newton, "DENSE_ITEMS", 10)
+    assert dense.stderr.min() > 2 * np.sqrt(4 / 190)  # twice what an item's own games leave
+    assert fit_plackett_luce(rankings).stderr == pytest.approx(dense.stderr, rel=0.25)
+
+
 def test_incomplete_lists_need_a_meaning():
     with pytest.raises(InputError, match="missing item"):
         fit_plackett_luce(replace(rankings_of([[[0]], [[1]]], 3), lists=None))
