@@ -56,8 +56,13 @@ class Compare(Kind[CompareParams]):
     def compute(self, params: CompareParams, job: Job) -> Outcome:
         if job.test:
             raise InputError("A comparison holds out its own lists, so it takes no test file.")
-        options = params.model_dump() | {"threads": job.threads, "memory_limit": job.memory_limit}
-        comparison = compare_models(job.rankings, **options, progress=job.progress)
+        comparison = compare_models(
+            job.rankings,
+            **params.model_dump(exclude={"threads"}),
+            threads=job.threads,
+            memory_limit=job.memory_limit,
+            progress=job.progress,
+        )
         standings = [
             each._asdict() | {"clearly_worse": each.clearly_worse} for each in comparison.standings
         ]

@@ -205,7 +205,7 @@ def zeros(rows: int, clusters: int) -> Floats:
     """Return zeros for `clusters` columns in whole blocks, each block on one cache line."""
     width = -(-clusters // LANES) * LANES
     cells = np.zeros(rows * width + LANES)
-    skip = -addressof(c_char.from_buffer(cells)) // 8 % LANES
+    skip = -addressof(c_char.from_buffer(cells.data)) // 8 % LANES
     return cells[skip : skip + rows * width].reshape(rows, width)
 
 
