@@ -4,12 +4,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from experiments.datasets.services import create_dataset
+from experiments.drinks import DRINKS, EXAMPLE_FILE, example_content
 from experiments.models import Poset, ReferenceRanking
-from inference.formats import ReadOptions, preflib_pieces
-from inference.plackett_luce import simulate_mixture
+from inference.formats import ReadOptions
 from inference.posets import parse_poset
-
-DRINKS = ["Coffee", "Tea", "Water", "Orange juice", "Cola", "Hot chocolate", "Lemonade", "Milk"]
 
 POSETS = [
     (
@@ -25,21 +23,6 @@ POSETS = [
         "\n".join(f"{n} > {m}" for n in range(1, 10, 2) for m in (n - 1, n + 1) if m),
     ),
 ]
-
-
-GROUP_WEIGHTS = [  # of DRINKS, for three groups of people
-    [16, 7, 3, 2, 1, 2, 0.6, 1],
-    [0.5, 1, 2, 7, 14, 2, 9, 1],
-    [0.7, 4, 1, 2, 0.5, 14, 1, 8],
-]
-
-
-EXAMPLE_FILE = "drinks.soi"
-
-
-def example_content() -> bytes:
-    rankings, _ = simulate_mixture(GROUP_WEIGHTS, 600, shares=[5, 3, 2], length=4, items=DRINKS)
-    return "".join(preflib_pieces(rankings)).encode()
 
 
 def _add_example_dataset() -> None:

@@ -2,12 +2,14 @@
 
 import os
 import signal
+import subprocess
 import sys
 import threading
 import warnings
 
 import django
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from django.conf import settings
 
 from rankweb.celery import app
 
@@ -18,9 +20,16 @@ def _end_with_supervisor() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
+def _precompile() -> None:
+    command = ["nice", "-n", "19", sys.executable, "-P", "-m", "rankweb.precompile"]
+    subprocess.run(command, stdin=subprocess.DEVNULL, check=False)
+
+
 def main(name: str, cores: str) -> None:
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     django.setup()
+    if settings.PRECOMPILE:
+        threading.Thread(target=_precompile, daemon=True).start()
     from experiments.queueing.waking import inbox
 
     app.conf.task_queues = [inbox(name)]

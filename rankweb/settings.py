@@ -51,6 +51,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BROKER_URL = env.str("CELERY_BROKER_URL", "")
 LEASE_SECONDS = env.float("RANKWEB_LEASE_SECONDS", 30)
 CHECKPOINT_SECONDS = env.float("RANKWEB_CHECKPOINT_SECONDS", 20)
+PRECOMPILE = env.bool("RANKWEB_PRECOMPILE", True)
 
 INSTALLED_APPS = [
     "experiments",

@@ -76,7 +76,7 @@ def page(browser, server, cookies):
 @pytest.fixture(scope="session")
 def example_file(tmp_path_factory):
     """The example dataset, as the file that the manual reads."""
-    from experiments.examples import EXAMPLE_FILE, example_content
+    from experiments.drinks import EXAMPLE_FILE, example_content
 
     path = tmp_path_factory.mktemp("example") / EXAMPLE_FILE
     path.write_bytes(example_content())

@@ -55,6 +55,7 @@ class Installation:
             )
             or "",
             "CELERY_BROKER_URL": broker,
+            "RANKWEB_PRECOMPILE": "false",  # dozens of installations would each start it
         }
         self.api = httpx.Client(base_url=f"{self.url}/api", timeout=60, trust_env=False)
 

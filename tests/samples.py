@@ -1,33 +1,17 @@
-"""A small run of each kind, on the example dataset. `run` names an earlier one by its kind."""
+"""Each kind's example, run on an installation."""
 
-QUERY = {"reference": ["tea", "coffee", "milk"], "edges": [["milk", "tea"]], "phi": 0.8}
+from itertools import cycle
 
-SAMPLES = {
-    "poset-probability": QUERY,
-    "poset-conditional": QUERY | {"given": [["coffee", "tea"]]},
-    "poset-marginals": QUERY,
-    "solver-timing": {"m": 9, "edges": [[7, 1], [1, 4]], "phi": 0.5, "time_limit": 60},
-    "plackett-luce": {"posterior": True, "sweeps": 100},
-    "groups": {"clusters": 3, "seed": 4},
-    "mixture": {"sweeps": 100, "hold_out": False},
-    "nonparametric": {"sweeps": 100},
-    "mallows": {"clusters": 2},
-    "compare": {"models": ["plackett-luce", "mallows"]},
-    "ask": {"run": "groups", "edges": [["Tea", "Coffee"], ["Tea", "Milk"]]},
-    "predict": {"run": "mallows", "choices": ["Tea"]},
-    "simulate": {"run": "mixture", "count": 20},
-}
+from experiments.kinds import all_kinds
 
 
 def run_samples(site):
-    """Run each sample to its end on an installation, and return the runs by kind."""
-    kinds = {kind["name"]: kind for kind in site.api.get("/runs/kinds").json()}
-    assert kinds.keys() == SAMPLES.keys(), "each kind needs a sample"
-    runs = {}
-    for name, params in SAMPLES.items():
-        inputs = {"dataset": 1} if kinds[name]["takes_dataset"] else {}
-        if kinds[name]["takes_fit"]:
-            inputs = {"run": runs[params["run"]]["id"]}
-        runs[name] = site.ended(site.launch(name, **params | inputs))
+    """Run each example to its end, and return the runs by kind. Questions go to unlike fits."""
+    runs, fits = {}, cycle(["groups", "mallows", "mixture"])
+    for name, kind in all_kinds().items():
+        inputs = {"dataset": 1} if kind.takes_dataset else {}
+        if kind.takes_fit:
+            inputs = {"run": runs[next(fits)]["id"]}
+        runs[name] = site.ended(site.launch(name, **kind.example | inputs))
         assert runs[name]["status"] == "succeeded", runs[name]["error"]
     return runs

@@ -1,4 +1,4 @@
-"""The kinds of run. A module here that has a `kind` is one; none of them touches the store."""
+"""The kinds of run. Each module here but `base` has a `kind`, and none touches the store."""
 
 import pkgutil
 from functools import cache

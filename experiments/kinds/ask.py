@@ -7,8 +7,13 @@ from pydantic import Field
 
 from experiments.display import Chart, Column, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
-from experiments.kinds.poset_query import Relations
-from experiments.kinds.questioning import SHARE_CAPTION, SHARE_COLUMN, about_fit, fitted_model
+from experiments.kinds.common.poset_query import Relations
+from experiments.kinds.common.questioning import (
+    SHARE_CAPTION,
+    SHARE_COLUMN,
+    about_fit,
+    fitted_model,
+)
 from experiments.schemas import Picks
 from inference import Poset, ask
 from inference.errors import InputError
@@ -40,6 +45,7 @@ class Ask(Kind[AskParams]):
     takes_fit = True
     function = "ask"
     measures = {"probability": "Probability", "log_probability": "Log probability"}
+    example = {"edges": [["Tea", "Coffee"], ["Tea", "Milk"]]}
     Params = AskParams
 
     def check(self, params: AskParams, job: Job) -> None:

@@ -112,6 +112,8 @@ class Kind(ABC, Generic[P]):
     """The function of `inference` that takes the same parameters, after any rankings or fit."""
     sweep: ClassVar[Mapping[str, Sequence[Any]]] = {}
     """The setting and values that a sweep of this kind starts with."""
+    example: ClassVar[Mapping[str, Any]] = {}
+    """A quick run on the example dataset, or on a fit of it, for precompiling and for tests."""
     listed: ClassVar[bool] = True
     """Whether menus offer it."""
     Params: type[P]

@@ -36,6 +36,7 @@ class Compare(Kind[CompareParams]):
     fits_model = False
     function = "compare_models"
     measures = {"best_score": "Best held-out score"}
+    example = {"models": ["plackett-luce", "mallows"]}
     Params = CompareParams
 
     def check(self, params: CompareParams, job: Job) -> None:

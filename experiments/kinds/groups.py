@@ -8,8 +8,8 @@ from pydantic import Field
 
 from experiments.display import Chart, Table
 from experiments.kinds.base import BaseParams, Outcome, Result, Shape
-from experiments.kinds.cluster_display import ClusterView, describe_clusters
-from experiments.kinds.fitting import Arrays, FitKind
+from experiments.kinds.common.cluster_display import ClusterView, describe_clusters
+from experiments.kinds.common.fitting import Arrays, FitKind
 from experiments.schemas import Advanced
 from inference.plackett_luce import GroupsFit
 from inference.plackett_luce.models.groups import MOST_GROUPS, MOST_RESTARTS, RESTARTS
@@ -46,6 +46,7 @@ class Groups(FitKind[GroupsParams, GroupsFit]):
         "cluster_count": "Groups",
     }
     sweep = {"clusters": [1, 2, 3, 4, 5, 6]}
+    example = {"seed": 4}
     Params = GroupsParams
 
     def describe(self, fit: GroupsFit) -> tuple[Result, Arrays]:

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from experiments.display import Chart, Table
-from experiments.kinds import mallows_display
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Product, Result, Shape
+from experiments.kinds.common import mallows_display
 from experiments.schemas import Advanced
 from inference.mallows import MallowsFit, fit_mallows, mallows_forecast
 from inference.mallows.fit import MOST_CLUSTERS, MOST_STARTS, closed_set
@@ -63,6 +63,7 @@ class Mallows(Kind[MallowsParams]):
     function = "fit_mallows"
     measures = {"log_likelihood": "Log-likelihood", "phi": "Phi of the largest cluster"}
     sweep = {"clusters": [1, 2, 3, 4]}
+    example = {"clusters": 2}
     Params = MallowsParams
 
     def compute(self, params: MallowsParams, job: Job) -> Outcome:

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from experiments.display import Chart, Table
 from experiments.kinds.base import Outcome, Result, Shape
-from experiments.kinds.cluster_display import ClusterView, describe_clusters
-from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, prefixed
+from experiments.kinds.common.cluster_display import ClusterView, describe_clusters
+from experiments.kinds.common.fitting import Arrays, FitKind, SamplerParams, prefixed
 from experiments.schemas import Advanced
 from inference.plackett_luce import MixtureFit
 from inference.plackett_luce.fits import SMALL_CLUSTER
@@ -40,6 +40,7 @@ class Mixture(FitKind[MixtureParams, MixtureFit]):
         "agreement": "Agreement between chains",
     }
     sweep = {"seed": [0, 1, 2]}
+    example = {"sweeps": 100}
     Params = MixtureParams
 
     def allows_new_items(self, rankings: Rankings) -> bool:

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from experiments.display import Chart, Column, Table
-from experiments.kinds import fit_display
 from experiments.kinds.base import Outcome, Result, Shape
-from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, by_label
+from experiments.kinds.common import fit_display
+from experiments.kinds.common.fitting import Arrays, FitKind, SamplerParams, by_label
 from inference.plackett_luce import NonparametricFit, simulate_prior
 from inference.plackett_luce.fits import INTERVAL
 from inference.plackett_luce.samplers.gamma_process import SIGMA_LIMITS
@@ -44,6 +44,7 @@ class Nonparametric(FitKind[NonparametricParams, NonparametricFit]):
     function = "fit_nonparametric"
     measures = {name: title for name, (title, _) in _PARAMETERS.items()}
     sweep = {"sigma": [0, 0.2, 0.4, 0.6]}
+    example = {"sweeps": 100}
     Params = NonparametricParams
 
     def allows_new_items(self, rankings: Rankings) -> bool:

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from experiments.display import Chart, Column, Table
-from experiments.kinds import fit_display
 from experiments.kinds.base import Outcome, Result
-from experiments.kinds.fitting import Arrays, FitKind, SamplerParams, by_label
+from experiments.kinds.common import fit_display
+from experiments.kinds.common.fitting import Arrays, FitKind, SamplerParams, by_label
 from inference.plackett_luce import PlackettLuceFit
 from inference.plackett_luce.fits import summarise
 from inference.plackett_luce.optimisers.runaways import CAUSES
@@ -29,6 +29,7 @@ class PlackettLuce(FitKind[PlackettLuceParams, PlackettLuceFit]):
     order = 10
     function = "fit_plackett_luce"
     measures = {"log_likelihood": "Log-likelihood"}
+    example = {"posterior": True, "sweeps": 100}
     Params = PlackettLuceParams
 
     def describe(self, fit: PlackettLuceFit) -> tuple[Result, Arrays]:

@@ -6,8 +6,14 @@ from pydantic import BaseModel, Field
 
 from experiments.display import Table
 from experiments.kinds.base import Job, Outcome, Result
+from experiments.kinds.common.poset_query import (
+    EXAMPLE_QUERY,
+    PosetKind,
+    Relations,
+    SolverParams,
+    as_poset,
+)
 from experiments.kinds.poset_probability import answer_context, answer_of, answer_table
-from experiments.kinds.poset_query import PosetKind, Relations, SolverParams, as_poset
 from experiments.schemas import Picks
 from inference import posets
 
@@ -30,6 +36,7 @@ class PosetConditional(PosetKind[ConditionalParams]):
     function = "conditional_probability"
     measures = {"log_probability": "Log probability"}
     sweep = {"phi": [0.1, 0.3, 0.5, 0.7, 0.9, 1.0]}
+    example = EXAMPLE_QUERY | {"given": [["coffee", "tea"]]}
     Params = ConditionalParams
 
     def check(self, params: ConditionalParams, job: Job) -> None:

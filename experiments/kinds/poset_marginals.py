@@ -7,7 +7,8 @@ from pydantic import Field
 
 from experiments.display import Chart, Column, Table
 from experiments.kinds.base import Job, Outcome, Result
-from experiments.kinds.poset_query import (
+from experiments.kinds.common.poset_query import (
+    EXAMPLE_QUERY,
     PosetKind,
     QueryParams,
     Relations,
@@ -67,6 +68,7 @@ class PosetMarginals(PosetKind[MarginalsParams]):
     order = 7
     function = "poset_marginals"
     poset_keyword = "given"
+    example = EXAMPLE_QUERY
     Params = MarginalsParams
 
     def check(self, params: MarginalsParams, job: Job) -> None:

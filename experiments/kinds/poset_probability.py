@@ -5,7 +5,13 @@ from typing import Any
 
 from experiments.display import Column, Table
 from experiments.kinds.base import Job, Outcome, Result
-from experiments.kinds.poset_query import PosetKind, SolverParams, as_poset, describe_model
+from experiments.kinds.common.poset_query import (
+    EXAMPLE_QUERY,
+    PosetKind,
+    SolverParams,
+    as_poset,
+    describe_model,
+)
 from inference import posets
 
 _FORECAST_PATIENCE = 0.4
@@ -60,6 +66,7 @@ class PosetProbability(PosetKind[SolverParams]):
     function = "poset_probability"
     measures = {"log_probability": "Log probability", "cover_width": "Cover width"}
     sweep = {"phi": [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]}
+    example = EXAMPLE_QUERY
     Params = SolverParams
 
     def compute(self, params: SolverParams, job: Job) -> Outcome:

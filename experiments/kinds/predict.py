@@ -6,7 +6,12 @@ from pydantic import ConfigDict, Field
 
 from experiments.display import Column, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
-from experiments.kinds.questioning import SHARE_CAPTION, SHARE_COLUMN, about_fit, fitted_model
+from experiments.kinds.common.questioning import (
+    SHARE_CAPTION,
+    SHARE_COLUMN,
+    about_fit,
+    fitted_model,
+)
 from inference import predict
 from inference.questions.models import ListKind
 from inference.questions.prediction import checked_places
@@ -36,6 +41,7 @@ class Predict(Kind[PredictParams]):
     takes_fit = True
     function = "predict"
     measures = {"log_probability": "Log probability of the list"}
+    example = {"choices": ["Tea"]}
     Params = PredictParams
 
     def check(self, params: PredictParams, job: Job) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from experiments.display import Column, LazyRows, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Product, Result
-from experiments.kinds.questioning import about_fit, fitted_model
+from experiments.kinds.common.questioning import about_fit, fitted_model
 from inference import Rankings, simulate
 from inference.questions.models import ListKind
 from inference.questions.simulation import MOST_PICKS, checked_length
@@ -36,6 +36,7 @@ class Simulate(Kind[SimulateParams]):
     order = 62
     takes_fit = True
     function = "simulate"
+    example = {"count": 20}
     Params = SimulateParams
 
     def check(self, params: SimulateParams, job: Job) -> None:

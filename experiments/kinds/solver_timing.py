@@ -32,6 +32,12 @@ class SolverTiming(Kind[TimingParams]):
         "rimdp_seconds": "Seconds by RIMDP alone",
         "planner_seconds": "Seconds by the planner",
     }
+    example = {
+        "m": 40,
+        "phi": 0.5,
+        "time_limit": 60,
+        "edges": [[39 - n, n * n % 17] for n in range(12)],
+    }
     Params = TimingParams
 
     def check(self, params: TimingParams, job: Job) -> None:

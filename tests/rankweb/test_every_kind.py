@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from experiments.kinds import all_kinds
+from experiments.kinds import all_kinds, listed_kinds
 from rankweb.cli import main
-from tests.samples import SAMPLES, run_samples
+from tests.samples import run_samples
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def timeless(result):
     return [timeless(part) for part in result] if isinstance(result, list) else result
 
 
-@pytest.mark.parametrize("kind", SAMPLES)
+@pytest.mark.parametrize("kind", all_kinds())
 def test_its_page_draws_on_a_phone_and_its_snippets_repeat_it(kind, runs, page, beside_the_dataset):
     run = runs[kind]
     page.set_viewport_size({"width": 375, "height": 20_000})
@@ -54,7 +54,7 @@ def test_its_page_draws_on_a_phone_and_its_snippets_repeat_it(kind, runs, page, 
         assert names["result"] is not None
 
 
-@pytest.mark.parametrize("kind", [name for name in SAMPLES if name != "solver-timing"])
+@pytest.mark.parametrize("kind", [kind.name for kind in listed_kinds()])
 def test_an_unchanged_clone_has_the_same_result(kind, runs, page, server):
     page.goto(f"/runs/new/{kind}?from={runs[kind]['id']}")
     page.get_by_role("button", name="Launch").click()

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import inference
 import rankweb
+from experiments.kinds import all_kinds
 from rankweb.cli import main
 
 FIT = ("fit", "groups", "drinks.soi", "--lists=top", "--clusters=3")
@@ -119,3 +120,8 @@ def test_exported_groups_join_the_file_s_rows_past_its_empty_ones(command, tmp_p
     }
     expected = {"Fig,Lime": "Fig > Lime", "Lime,Fig": "Lime > Fig", "Lime,Lime": "Lime"}
     assert found == {str(n): expected[line] for n, line in enumerate(lines, 1) if line != ","}
+
+
+def test_every_question_is_a_command(command):
+    for name in (name for name, kind in all_kinds().items() if kind.takes_fit):
+        assert f"{name} [OPTIONS] FIT" in command(name, "--help").stdout

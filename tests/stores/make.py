@@ -5,8 +5,9 @@ import lzma
 import tempfile
 from pathlib import Path
 
+from experiments.kinds.common.poset_query import EXAMPLE_QUERY
 from tests.installation import Installation, wait_for
-from tests.samples import QUERY, run_samples
+from tests.samples import run_samples
 
 
 def main():
@@ -17,7 +18,7 @@ def main():
         key = site.api.get(f"{groups}/figures").json()["tables"]["clusters"]["rows"][0][-1]
         notes = {"tags": "kept", "notes": "A note", "descriptions": {key: "Coffee drinkers"}}
         site.api.patch(groups, json=notes).raise_for_status()
-        sweep = {"kind": "poset-probability", "params": QUERY, "grid": {"phi": [0.5, 1]}}
+        sweep = {"kind": "poset-probability", "params": EXAMPLE_QUERY, "grid": {"phi": [0.5, 1]}}
         site.post("/experiments", json={"study": "sweep", "params": sweep})
         site.post("/experiments", json={"study": "cover-width", "params": {"count": 1, "m": 30}})
         wait_for(lambda: all(run["finished"] for run in site.api.get("/runs").json()["items"]))

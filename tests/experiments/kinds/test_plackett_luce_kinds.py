@@ -12,8 +12,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from experiments.kinds import find_kind
 from experiments.kinds.base import Job
-from experiments.kinds.cluster_display import ClusterView, describe_clusters
-from experiments.kinds.fitting import stored_draws
+from experiments.kinds.common.cluster_display import ClusterView, describe_clusters
+from experiments.kinds.common.fitting import stored_draws
 from experiments.models import Run
 from experiments.runs.outcomes import read_outcome
 from inference.formats import preflib_pieces

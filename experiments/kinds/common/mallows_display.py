@@ -7,7 +7,7 @@ import numpy as np
 
 from experiments.display import Chart, Column, LazyRows, Table
 from experiments.kinds.base import Outcome, Result
-from experiments.kinds.fit_display import CHARTED_ITEMS, labelled_axis
+from experiments.kinds.common.fit_display import CHARTED_ITEMS, labelled_axis
 from inference.mallows.closed_forms import factorials
 
 _OPEN_CLUSTERS = 6

@@ -6,7 +6,7 @@ import numpy as np
 
 from experiments.display import Column
 from experiments.kinds.base import Job, Outcome, Result
-from experiments.kinds.fitting import stored_draws
+from experiments.kinds.common.fitting import stored_draws
 from inference import MallowsModel
 from inference.questions.models import Model, WeightsModel, reported_clusters
 

@@ -13,6 +13,7 @@ Item = StrictInt | str
 Relations = list[tuple[Item, Item]]
 Number = Annotated[float, Field(strict=True)]
 
+EXAMPLE_QUERY = {"reference": ["tea", "coffee", "milk"], "edges": [["milk", "tea"]], "phi": 0.8}
 _APP_ONLY = ("id", "m", "edges")
 
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from experiments.display import Chart, Column, LazyRows, Table
-from experiments.kinds import fit_display
 from experiments.kinds.base import Outcome, Result
-from experiments.kinds.fit_display import item_columns, item_row, labelled_axis
-from experiments.kinds.fitting import Arrays, by_label
+from experiments.kinds.common import fit_display
+from experiments.kinds.common.fit_display import item_columns, item_row, labelled_axis
+from experiments.kinds.common.fitting import Arrays, by_label
 from inference.plackett_luce.fits import SMALL_CLUSTER, ClusterFit
 from inference.plackett_luce.partitions import STABLE_OVERLAP
 
