@@ -60,19 +60,29 @@ def thinned(draws: Draws, most: int) -> Draws:
 
 
 def numbers_of(labels: Iterable[object], items: tuple[str, ...]) -> Ints:
-    """Return the items' numbers, or say which label the fit does not have."""
-    numbers = {label: number for number, label in enumerate(items)}
+    """Return the items' numbers. Case and spacing matter only where they tell items apart."""
     wanted = list(map(str, labels))
-    for label in wanted:
+    numbers = {label: number for number, label in enumerate(items)}
+    spellings: dict[int, str] = {}
+    for label in dict.fromkeys(wanted):
         if label not in numbers:
-            near = [item for item in items if label.casefold() in item.casefold()][:3]
-            near = near or get_close_matches(label, items, 3)
-            hint = "Did you mean" if near else "Its items include"
-            names = (" or " if near else ", ").join(f'"{item}"' for item in near or items[:5])
-            raise InputError(
-                f'The fit has no item "{label:.80}". {hint} {names}{"?" if near else "."}'
-            )
+            numbers[label] = numbers[_meant(label, items)]
+        if (other := spellings.setdefault(numbers[label], label)) != label:
+            raise InputError(f'"{other:.80}" and "{label:.80}" are one item. Spell it one way.')
     return np.array([numbers[label] for label in wanted], np.int64)
+
+
+def _meant(label: str, items: tuple[str, ...]) -> str:
+    def plain(text: str) -> str:
+        return " ".join(text.casefold().split())
+
+    near = [item for item in items if plain(label) in plain(item)]
+    if len(same := [item for item in near if plain(item) == plain(label)]) == 1:
+        return same[0]
+    near = (same or near)[:3] or get_close_matches(label, items, 3)
+    hint = "Did you mean" if near else "Its items include"
+    names = (" or " if near else ", ").join(f'"{item}"' for item in near or items[:5])
+    raise InputError(f'The fit has no item "{label:.80}". {hint} {names}{"?" if near else "."}')
 
 
 def check_list_kind(lists: str) -> None:

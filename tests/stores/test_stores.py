@@ -3,10 +3,12 @@
 import html
 import json
 import lzma
+import shutil
 from pathlib import Path
 
 import pytest
 
+import rankweb
 from experiments.schemas import RESULT_FORMAT
 from tests.installation import Installation
 
@@ -39,3 +41,11 @@ def test_a_saved_store_opens_and_its_fits_can_be_asked(number, tmp_path):
         assert "Tea > Coffee > Cola" in page("/library/posets/1/")
         assert "Hot chocolate" in page("/datasets/1/")
         assert "# NUMBER VOTERS: 600" in page("/api/datasets/1/export/preflib")
+
+
+@pytest.mark.parametrize("number", range(1, RESULT_FORMAT + 1))
+def test_a_fit_that_was_saved_in_a_folder_can_be_asked(number, tmp_path):
+    shutil.unpack_archive(FOLDER / f"fit-{number}.zip", tmp_path)
+    asked = rankweb.analyse("ask", tmp_path, poset="Coffee > Lemonade").result
+    assert [group["probability"] > 0.5 for group in asked["clusters"]][:2] == [True, False]
+    assert sum(asked["data"][key] for key in ("agree", "disagree", "undecided")) == 600

@@ -100,6 +100,7 @@ class ClusterView:
             index + 1,
             size,
             size / self.result["rankings"],
+            cluster["share"],
             cluster["entropy"],
             fit_display.leaders(self.result, self.estimates()[0, index]),
             cluster["stability"],
@@ -113,6 +114,7 @@ class ClusterView:
             Column(noun.title(), "d"),
             Column("Size", ",d", f"The lists for which this is the most probable {noun}"),
             Column("Of all", ".1%", bar=True),
+            Column("Estimated share", ".1%", f"Counting a list partly in each {noun} that it fits"),
             Column("Entropy", ".2f", "0 if all weight is on one item, 1 if it is spread evenly"),
             Column("Leading items"),
             Column("Stability", ".2f", f"Its overlap with a {noun} of another {self.rival}"),
@@ -125,7 +127,7 @@ class ClusterView:
             return [main]
         rest, text = int(self.sizes[self.shown :].sum()), f"{count - self.shown:,} small {noun}s"
         rows.append(
-            ["Others", rest, rest / self.result["rankings"], None, text, None, "", "others"]
+            ["Others", rest, rest / self.result["rankings"], None, None, text, None, "", "others"]
         )
         everyone = LazyRows(count, lambda: self._cluster_row)
         return [

@@ -134,4 +134,4 @@ def test_small_clusters_share_one_row_and_unstable_ones_are_marked():
     clusters = [first | {"size": 296, "stability": 0.3}, *(c | {"size": 2} for c in others)]
     outcome.result["clusters"] = clusters
     rows = ClusterView(outcome, "cluster", "chain").tables({})[0].rows
-    assert [(row[0], row[1], row[6]) for row in rows] == [(1, 296, "unstable"), ("Others", 4, "")]
+    assert [(row[0], row[1], row[7]) for row in rows] == [(1, 296, "unstable"), ("Others", 4, "")]

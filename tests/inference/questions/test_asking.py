@@ -117,7 +117,7 @@ def test_the_tally_applies_counts_and_leaves_cycles_undecided():
 
 @pytest.mark.parametrize(
     ("poset", "message"),
-    [("A > b", 'no item "A". Did you mean "a"'), ("a > b > a", "cycle"), ([], "no relations")],
+    [("a1 > b", 'no item "a1". Did you mean "a"'), ("a > b > a", "cycle"), ([], "no relations")],
 )
 def test_bad_posets_are_refused(poset, message):
     with pytest.raises(InputError, match=message):
