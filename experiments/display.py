@@ -108,20 +108,19 @@ class Table:
         return replace(self, columns=[self.columns[at] for at in kept], rows=cells)
 
     def beside(self, rankings: Rankings) -> Self:
-        """Add to a `per_list` table what joins it to the user's file: each list, and its place."""
+        """Add to a `per_list` table what joins it to the user's file: each list, and its row."""
         if not self.per_list:
             return self
         of_row = np.repeat(np.arange(len(rankings.counts)), rankings.counts)
-        places = np.arange(1, len(of_row) + 1)
-        if rankings.empty_before is not None:
-            places += rankings.empty_before[of_row]
+        origins = [] if rankings.sheet_rows is None else [rankings.sheet_rows]
 
         def row(at: int) -> list[Any]:
             ranking = " > ".join(map(" = ".join, rankings.row(of_row[at])))
-            return [*self.rows[at], int(places[at]), ranking]
+            return [*self.rows[at], *(int(rows[of_row[at]]) for rows in origins), ranking]
 
-        columns = [*self.columns, Column("Place in the file", "d"), Column("Ranking")]
-        return replace(self, columns=columns, rows=LazyRows(len(of_row), lambda: row))
+        added = [*(Column("Row in the file", "d") for _ in origins), Column("Ranking")]
+        rows = LazyRows(len(of_row), lambda: row)
+        return replace(self, columns=[*self.columns, *added], rows=rows)
 
     def csv(self, descriptions: Mapping[str, str]) -> bytes:
         """Return the whole table as a file, with descriptions in place of their keys."""
@@ -168,6 +167,12 @@ class Chart:
     def figure(self) -> dict[str, Any]:
         """Return the figure with all text escaped: Plotly reads some HTML in labels."""
         return {"data": _escaped(self.data), "layout": {"template": _STYLE} | _escaped(self.layout)}
+
+
+def whole_ticks(values: Iterable[int]) -> dict[str, Any]:
+    """Return settings for an axis of counts, on which Plotly would mark 1.5."""
+    counts = list(values)
+    return {"dtick": 1} if counts and max(counts) - min(counts) < 8 else {}
 
 
 def short_labels(labels: Sequence[str]) -> list[str]:

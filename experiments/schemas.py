@@ -150,7 +150,7 @@ def typed_value(text: str) -> Any:
             return from_json(spelling)
         with suppress(InputError):
             return from_json(re.sub(r"(?<!\d)\.(?=\d)", "0.", spelling))  # JSON has no .5
-    raise InputError(f"Give a number, or numbers separated by commas, not {text!r:.60}.")
+    raise InputError(f"Give a number, numbers separated by commas, or JSON, not {text!r:.60}.")
 
 
 def as_id(text: Any) -> int | None:

@@ -57,8 +57,8 @@ class Rankings:
     """For pairwise data that names its judges, who gave each row."""
     empty: int = 0
     """How many people listed nothing. They have no row."""
-    empty_before: Ints | None = None
-    """For each row, how many of them come before it in the file, where that is known."""
+    sheet_rows: Indices | None = None
+    """Where each row was in a table with a row for each list, numbered as a spreadsheet does."""
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Facts to show beside the items, such as a longer name: heading -> a text for each item."""
 
@@ -117,7 +117,7 @@ class Rankings:
             lists=facts["lists"],
             judges=arrays.get("judges"),
             empty=facts["empty"],
-            empty_before=arrays.get("empty_before"),
+            sheet_rows=arrays.get("sheet_rows"),
             attributes={name: tuple(texts) for name, texts in facts["attributes"].items()},
         )
 
@@ -136,7 +136,7 @@ class Rankings:
             "tied": self.tied,
             "counts": self.counts,
         }
-        optional = {"judges": self.judges, "empty_before": self.empty_before}
+        optional = {"judges": self.judges, "sheet_rows": self.sheet_rows}
         return arrays | {name: array for name, array in optional.items() if array is not None}
 
     @property
@@ -179,6 +179,11 @@ class Rankings:
         alone = ~np.append(self.tied, False)[firsts + 1]
         votes = np.bincount(self.picks[firsts[alone]], self.counts[alone], len(self.items))
         return {self.items[item]: int(votes[item]) for item in np.argsort(-votes, kind="stable")}
+
+
+def check_is_rankings(given: object) -> None:
+    if not isinstance(given, Rankings):
+        raise InputError(f"Give what read_rankings returns, not a {type(given).__name__}.")
 
 
 def _ties_by_label(row: Iterable[Any]) -> dict[str, bool]:

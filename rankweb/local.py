@@ -13,7 +13,7 @@ from experiments.studies.catalogue import find_study
 from inference.clock import clock
 from inference.errors import InputError, TooBigError
 from inference.progress import Progress, portion, silent
-from inference.rankings import Rankings
+from inference.rankings import Rankings, check_is_rankings
 from inference.resources import usable_cores
 from rankweb.reports import RunReport, StudyReport, saved_fit
 
@@ -40,6 +40,8 @@ def analyse(
 def compute(
     kind: Kind[Any], settings: dict[str, Any], data: Data, test: Rankings | None, progress: Progress
 ) -> RunReport:
+    if test is not None:
+        check_is_rankings(test)
     job = replace(_job(kind, data), test=test, progress=progress)
     return _run(kind, _checked(kind, settings, job), job)
 
@@ -54,12 +56,17 @@ def study(
     kind = find_kind(steps[0].kind)
     job = _job(kind, data)
     checked = [_checked(kind, step.params, job) for step in steps]  # refuse now, not hours later
-    findings = []
+    findings, failures = [], []
     for at, (step, each) in enumerate(zip(steps, checked, strict=True)):
         share = portion(progress, at / len(steps), (at + 1) / len(steps))
         share(0, step.label)
-        findings.append(_finding(step, kind, each, replace(job, progress=share)))
-    return StudyReport(chosen, params, findings)
+        try:
+            findings.append(_finding(step, kind, each, replace(job, progress=share)))
+        except InputError as error:  # the other runs are worth keeping
+            failures.append(f"{step.label}: {error}")
+    if not findings:
+        raise InputError(failures[0])
+    return StudyReport(chosen, params, findings, failures)
 
 
 def _job(kind: Kind[Any], data: Data) -> Job:

@@ -1,6 +1,7 @@
 """The results of runs and studies that were computed in this process, and saving them."""
 
 import html
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,18 +14,19 @@ import numpy as np
 
 from experiments.display import Chart, Table, records_csv
 from experiments.kinds import askable_kinds, find_kind
-from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
+from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Product, Result
 from experiments.schemas import RESULT_FORMAT, from_json, to_json
 from experiments.studies.base import Finding, Study
 from inference.arrays import npz
 from inference.errors import InputError
+from inference.formats import preflib_pieces, preflib_type
 from inference.rankings import Rankings
 
 Figure = TypeVar("Figure", Chart, Table)
 
 _PAGE = """<!doctype html><meta charset="utf-8"><title>{0}</title>
 <body style="font-family: system-ui, sans-serif; margin: 2rem auto; max-width: 70rem">
-<h1>{0}</h1>{1}"""
+<h1>{0}</h1><p>{1}</p>{2}"""
 
 
 class Report(ABC):
@@ -47,6 +49,11 @@ class Report(ABC):
     @abstractmethod
     def charts(self) -> list[Chart]: ...
 
+    @property
+    def verdict(self) -> str:
+        """Whether the result can be trusted, if there is anything to say."""
+        return str(self.result.get("verdict") or self.result.get("caution") or "")
+
     def table(self, name: str) -> list[dict[str, Any]]:
         """Return a record for each of a table's rows, as `pandas.DataFrame` takes them."""
         table = _named(self.tables, name)
@@ -63,7 +70,8 @@ class Report(ABC):
 
     def save(self, folder: str | Path) -> None:
         """Write the result as JSON, each table as CSV and the charts as a page, in a new folder."""
-        claim_folder(folder := Path(folder))
+        check_is_new(folder := Path(folder))
+        folder.mkdir(parents=True, exist_ok=True)
         for name, content in self._files():
             (folder / name).write_bytes(content)
 
@@ -87,10 +95,13 @@ class Report(ABC):
             )
             for at, chart in enumerate(self.charts)
         ]
-        return _PAGE.format(html.escape(self.headline), "".join(sections))
+        return _PAGE.format(
+            html.escape(self.headline), html.escape(self.verdict), "".join(sections)
+        )
 
     def __repr__(self) -> str:
-        return f"{self.headline}\nTables: {_names(self.tables)}\nCharts: {_names(self.charts)}"
+        figures = f"Tables: {_names(self.tables)}", f"Charts: {_names(self.charts)}"
+        return "\n".join(filter(None, [self.headline, self.verdict, *figures]))
 
 
 def _names(figures: list[Figure]) -> str:
@@ -104,9 +115,11 @@ def _named(figures: list[Figure], name: str) -> Figure:
     raise InputError(f"There is no {name!r}. Choose from: {_names(figures)}.")
 
 
-def claim_folder(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    if any(folder.iterdir()):
+def check_is_new(folder: Path) -> None:
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"Nothing can be saved in {nearest}. Choose another folder.")
+    if folder.exists() and any(folder.iterdir()):
         raise InputError(f"The folder {folder} is not empty. Choose another name.")
 
 
@@ -136,6 +149,8 @@ class RunReport(Report):
 
     def _files(self) -> Iterator[tuple[str, bytes]]:
         yield from super()._files()
+        for product in self.kind.products(self.outcome):
+            yield _product_file(product)
         if self.outcome.arrays:
             yield "arrays.npz", npz(self.outcome.arrays)
         if self.rankings and self.kind.name in askable_kinds():
@@ -146,6 +161,13 @@ class RunReport(Report):
     def as_job(self) -> Job:
         """Return what a question to this fit is given."""
         return _job(self.kind, self.outcome, self.rankings)
+
+
+def _product_file(product: Product) -> tuple[str, bytes]:
+    stem, content = product.name.lower().replace(" ", "-"), product.make()
+    if isinstance(content, list):
+        return f"{stem}.txt", "".join(f"{item}\n" for item in content).encode()
+    return f"{stem}.{preflib_type(content)}", "".join(preflib_pieces(content)).encode()
 
 
 def saved_fit(folder: Path) -> Job:
@@ -180,6 +202,7 @@ class StudyReport(Report):
     study: Study[Any]
     params: Any
     findings: list[Finding]
+    failures: list[str]
 
     @property
     def headline(self) -> str:
@@ -191,7 +214,12 @@ class StudyReport(Report):
             each.point | each.measures | {"timed_out": each.timed_out, "seconds": each.seconds}
             for each in self.findings
         ]
-        return {"runs": runs, "seconds": sum(each.seconds for each in self.findings)}
+        seconds = sum(each.seconds for each in self.findings)
+        return {"runs": runs, "failures": self.failures, "seconds": seconds}
+
+    @property
+    def verdict(self) -> str:
+        return f"Runs that failed, and are left out: {len(self.failures):,}." * bool(self.failures)
 
     @cached_property
     def tables(self) -> list[Table]:

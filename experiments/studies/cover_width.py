@@ -8,12 +8,17 @@ from typing import Any
 
 from pydantic import Field
 
-from experiments.display import Chart, Column, Table
+from experiments.display import Chart, Column, Table, whole_ticks
 from experiments.kinds.solver_timing import SOLVERS, kind
 from experiments.library.recipes import RecipeParams
 from experiments.studies.base import Finding, Step, Study
 
-_SECONDS_AXIS = {"type": "log", "title": {"text": "Seconds"}, "dtick": 1, "exponentformat": "none"}
+_SECONDS_AXIS = {
+    "type": "log",
+    "title": {"text": "Seconds"},
+    "exponentformat": "none",
+    "minorloglabels": "complete",
+}
 _COLOURS = {"rimdp": "#e69f00", "planner": "#0072b2"}
 _LIMIT_NOTE = "A cross passed the time or memory limit, or was forecast to."
 
@@ -123,11 +128,12 @@ def _by_size(m: int, findings: list[Finding], limit: float) -> Chart:
         widths = [finding.measures["cover_width"] for finding in findings]
         trace["marker"] |= {"color": widths, "coloraxis": "coloraxis"}
     traces[1]["xaxis"] = "x2"
+    ticks = whole_ticks(traces[0]["x"])
     left, right = ({"text": f"{title}: items in the poset"} for title in SOLVERS.values())
     layout = _layout(
         "",
-        xaxis={"title": left, "domain": [0, 0.48]},
-        xaxis2={"title": right, "domain": [0.52, 1], "matches": "x"},
+        xaxis={"title": left, "domain": [0, 0.48], **ticks},
+        xaxis2={"title": right, "domain": [0.52, 1], "matches": "x", **ticks},
         coloraxis={
             "colorscale": "Viridis",
             "colorbar": {"title": {"text": "Cover width", "side": "right"}, "thickness": 12},

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
-from experiments.display import Chart, Column, Table
+from experiments.display import Chart, Column, Table, whole_ticks
 from experiments.kinds import find_kind
 from experiments.schemas import settings_of, to_json
 from experiments.studies.base import Finding, Step, Study, StudyParams
@@ -57,14 +57,15 @@ class Sweep(Study[SweepParams]):
         lines = defaultdict(list)
         for finding in findings:
             lines[_label({name: finding.point[name] for name in others})].append(finding)
-        x_title = _titles(params)[across]
+        x_title, values = _titles(params)[across], params.grid[across]
+        ticks = whole_ticks(values) if all(type(value) is int for value in values) else {}
         return [
             Chart(
                 key,
                 f"{title} against {x_title}",
                 [_line(label, line, across, key) for label, line in lines.items()],
                 {
-                    "xaxis": {"title": {"text": x_title}},
+                    "xaxis": {"title": {"text": x_title}, **ticks},
                     "yaxis": {"title": {"text": title}},
                     "showlegend": bool(others),
                     "meta": {"links": True},

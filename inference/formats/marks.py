@@ -43,6 +43,7 @@ class Marks:
     counts: Ints
     lists: Lists | None = None
     judges: Indices | None = None
+    sheet_rows: Indices | None = None
     ties_are_overvotes: bool = False
     """Whether a shared rank spoils a ballot, unless the options say otherwise."""
     attributes: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -138,7 +139,7 @@ def repair(marks: Marks, options: BaseOptions) -> tuple[Rankings, dict[str, int]
         lists=options.lists or marks.lists,
         judges=None if marks.judges is None else marks.judges[used],
         empty=int(marks.counts[~used].sum()),
-        empty_before=None if used.all() else np.cumsum(marks.counts * ~used)[used],
+        sheet_rows=None if marks.sheet_rows is None else marks.sheet_rows[used],
         attributes=marks.attributes,
     )
     return rankings, dict(faults)

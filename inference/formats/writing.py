@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from inference.errors import InputError
-from inference.formats.readers.preflib import EMPTY_KEY, LISTS_KEY, SUFFIXES
+from inference.formats.readers.preflib import EMPTY_KEY, LISTS_KEY
 from inference.formats.tables.exported import csv_pieces
 from inference.formats.text import clean
 from inference.rankings import Rankings
@@ -62,8 +62,9 @@ def write_rankings(rankings: Rankings, path: Path | str) -> None:
     """Write CSV or PrefLib, as the file's extension says."""
     path = Path(path)
     suffix = path.suffix[1:].lower()
-    if suffix not in ("csv", *SUFFIXES):
-        raise InputError(f"The file's name must end in .csv or .{preflib_type(rankings)}.")
+    exact = preflib_type(rankings)
+    if suffix not in ("csv", exact, f"t{exact[1:]}", f"{exact[:2]}i", "toi"):  # or a wider type
+        raise InputError(f"For these rankings, the file's name must end in .csv or .{exact}.")
     with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines(
             csv_pieces(rankings) if suffix == "csv" else preflib_pieces(rankings, path.stem)

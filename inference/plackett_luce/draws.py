@@ -15,7 +15,7 @@ from inference.plackett_luce.kernels.likelihood import log_likelihoods
 from inference.plackett_luce.kernels.packing import pack
 from inference.plackett_luce.stepwise import Stepwise, run_side_by_side
 from inference.progress import Progress, silent
-from inference.rankings import Lists, Rankings
+from inference.rankings import Lists, Rankings, check_is_rankings
 
 Components = tuple[Floats, Floats]
 """One mixture: `shares[cluster]` and `weights[cluster, item]`."""
@@ -88,6 +88,7 @@ class Draws:
 
     def scoring(self, rankings: Rankings) -> Stepwise[Floats]:
         """Do the work of `score` in steps."""
+        check_is_rankings(rankings)
         if not len(rankings.counts):
             raise InputError("There are no rankings to score.")
         matched, novelties = self._match(rankings)

@@ -103,4 +103,5 @@ def _rows_of(rankings: Rankings, rows: Ints, counts: Ints) -> Rankings:
         counts=counts,
         judges=None if rankings.judges is None else rankings.judges[rows],
         empty=0,
+        sheet_rows=None,
     )

@@ -102,7 +102,8 @@ def ask(
             overall, clusters = _Weigher(numbers, covers, work, rng).chances(model)
             unranked = _unranked(model.predictive, numbers[covers])
         work.enter(0.9, "Counting the lists")
-        data = tally(rankings, labels, covers, work) if rankings else None
+        meant = tuple(model.items[number] for number in numbers)
+        data = tally(rankings, meant, covers, work) if rankings else None
     return Answer(overall, clusters * (len(clusters) > 1), data, unranked, clock() - started)
 
 

@@ -29,7 +29,7 @@ from inference.plackett_luce.stepwise import generators
 from inference.progress import Progress, portion, silent
 from inference.questions.models import thinned
 from inference.questions.race import Race, check_error
-from inference.rankings import Rankings
+from inference.rankings import Rankings, check_is_rankings
 
 FITTERS: dict[str, Callable[..., Fit | MallowsModel]] = {
     "plackett-luce": fit_plackett_luce,
@@ -108,6 +108,7 @@ def compare_models(
     default those that suit the data are taken. With judges, whole judges are held out, and every
     model is scored on the poset of each.
     """
+    check_is_rankings(rankings)
     started, candidates = clock(), candidates_for(rankings, models)
     train, test = split_people(rankings, seed)
     counts, scored, left_out = head_counts(test), {}, {}

@@ -43,7 +43,11 @@ def as_model(fit: Fitted) -> Model:
     if isinstance(fit, ClusterFit):
         clusters = reported_clusters(fit.predictive, fit.shares, fit.weights, fit.unseen_mass)
         return WeightsModel(fit.predictive, fit.posterior, clusters, fit.cluster_draws)
-    return WeightsModel(fit.predictive, fit.posterior) if isinstance(fit, Fit) else fit
+    if isinstance(fit, Fit):
+        return WeightsModel(fit.predictive, fit.posterior)
+    if not isinstance(fit, MallowsModel | WeightsModel):
+        raise InputError(f"Give the result of a fit_ function, not a {type(fit).__name__}.")
+    return fit
 
 
 def reported_clusters(like: Draws, shares: Floats, weights: Floats, unseen: Floats) -> Draws:

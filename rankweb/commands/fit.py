@@ -8,6 +8,7 @@ import click
 
 from experiments.kinds import all_kinds
 from experiments.kinds.base import Kind
+from inference.errors import InputError
 from inference.formats import read_file
 from rankweb import local
 from rankweb.commands import options, reporting
@@ -15,7 +16,10 @@ from rankweb.commands import options, reporting
 
 def _fit(kind: Kind[Any], file: Path, test: Path | None, **values: Any) -> None:
     rankings = options.rankings_in(file, values)
-    held_out = read_file(test, options=options.read_options(values)).rankings if test else None
+    try:
+        held_out = read_file(test, options=options.read_options(values)).rankings if test else None
+    except InputError as error:
+        raise InputError(f"The test file, which is read with the same options: {error}") from None
     settings = options.given(kind.Params, values)
     reporting.report(partial(local.compute, kind, settings, rankings, held_out), values)
 

@@ -109,17 +109,33 @@ def test_a_run_of_a_study_that_reaches_its_limit_is_a_finding():
     assert [run["timed_out"] for run in study.result["runs"]] == [True]
 
 
-def test_exported_groups_join_the_file_s_rows_past_its_empty_ones(command, tmp_path):
-    lines = ["Fig,Lime", ",", "Lime,Fig", "Lime,Lime", ",", "Fig,Lime"] * 5
-    table = [f"{number},{line}" for number, line in enumerate(lines, 101)]
-    (tmp_path / "votes.csv").write_text("\n".join(["id,Rank 1,Rank 2", *table]))
+def test_exported_groups_join_the_file_s_rows_past_empty_and_tall_ones(command, tmp_path):
+    lines = ['"two\nlines",Fig,Lime', "x,,", "x,Lime,Fig", "", "x,Lime,Lime", ",,"] * 5
+    (tmp_path / "votes.csv").write_text("\n".join(["Remark,Rank 1,Rank 2", *lines, ""]))
     done = command("fit", "groups", "votes.csv", "--lists=top", "--clusters=2", "--out=fit")
     assert "Named an item twice: 5" in done.stderr
-    found = {
-        row["Place in the file"]: row["Ranking"] for row in rows(tmp_path / "fit/assignments.csv")
+    exported = rows(tmp_path / "fit/assignments.csv")
+    expected = {0: "Fig > Lime", 2: "Lime > Fig", 4: "Lime"}
+    assert {int(row["Row in the file"]): row["Ranking"] for row in exported} == {
+        at + 2: expected[at % 6] for at in range(len(lines)) if at % 6 in expected
     }
-    expected = {"Fig,Lime": "Fig > Lime", "Lime,Fig": "Lime > Fig", "Lime,Lime": "Lime"}
-    assert found == {str(n): expected[line] for n, line in enumerate(lines, 1) if line != ","}
+
+
+def test_simulated_lists_are_saved_as_a_file_that_reads_back(tmp_path):
+    rankings = inference.read_rankings([["Age >65", "1"], ["1", "Age >65"]])
+    fit = rankweb.analyse("plackett-luce", rankings)
+    rankweb.analyse("simulate", fit, count=30, length=1).save(tmp_path)
+    again = inference.read_rankings(tmp_path / "simulated.soi")
+    assert (again.items, again.total, again.lists) == (rankings.items, 30, "top")
+
+
+def test_a_sweep_keeps_its_other_runs_when_one_fails(command, tmp_path):
+    (tmp_path / "few.csv").write_text("Rank 1,Rank 2\na,b\nb,a\na,b\n")
+    done = command(
+        "study", "sweep", "few.csv", "--kind=groups", '--grid={"clusters": [9, 1]}', "--out=s"
+    )
+    assert (done.exit_code, "clusters = 9: The number" in done.stderr) == (1, True)
+    assert [row["clusters"] for row in rows(tmp_path / "s/runs.csv")] == ["1"]
 
 
 def test_every_question_is_a_command(command):

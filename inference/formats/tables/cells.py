@@ -37,6 +37,8 @@ class Cells:
     codes: Indices
     lines: Indices
     """Where each row starts in the file."""
+    sheet_rows: Indices
+    """The same as a spreadsheet counts, in which a cell with line breaks takes one row."""
     widths: Indices
     """How many cells each row was written with."""
     caption: str
@@ -57,6 +59,7 @@ def _cells(
     values: list[Any], flat: Indices, widths: Indices, lines: Indices, caption: str
 ) -> Cells:
     """Lay interned rows out as a rectangle, and merge the values that read the same."""
+    sheet_rows = np.flatnonzero(widths).astype(np.int32) + 1
     widths, lines = widths[widths > 0], lines[widths > 0]
     width = int(widths.max(initial=0))
     check_size(width, "columns")
@@ -78,7 +81,7 @@ def _cells(
     if not used.any():
         raise NoRankingsError("The table is empty.")
     codes = codes if used.all() else codes[used]
-    return Cells(words, codes, lines[used], widths[used], caption)
+    return Cells(words, codes, lines[used], sheet_rows[used], widths[used], caption)
 
 
 def as_text(value: Any) -> str:

@@ -25,7 +25,7 @@ def read_table(cells: Cells, options: BaseOptions) -> Marks:
     """Find the rankings in a table and read them."""
     if export := export_in(cells, options):
         return read_export(export)
-    table = table_from(cells, options.model_copy(update={"layout": _layout(options)}))
+    table = upright = table_from(cells, options.model_copy(update={"layout": _layout(options)}))
     if options.judges_in == "columns":
         table = table.transposed()
     candidates = _candidates(table)
@@ -37,6 +37,8 @@ def read_table(cells: Cells, options: BaseOptions) -> Marks:
             table, candidates = turned, sure
     chosen = _choose(table, candidates)
     marks = chosen.read()
+    if table is upright and chosen.layout not in _BY_ROW and len(marks.counts) == len(table.lines):
+        marks.sheet_rows = cells.sheet_rows[np.searchsorted(cells.lines, table.lines)]
     marks.notes += table.notes + _second_answers(table, chosen)
     unused = {k for k, values in enumerate(table.values) if values}.difference(*table.used.values())
     marks.details |= {

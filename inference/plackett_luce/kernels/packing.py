@@ -9,7 +9,7 @@ from inference.arrays import Flags, Indices, Ints
 from inference.compiled import kernel
 from inference.errors import InputError
 from inference.plackett_luce.kernels.vectors import inlined
-from inference.rankings import Lists, Rankings
+from inference.rankings import Lists, Rankings, check_is_rankings
 
 _LITTLE = 8000
 FEW_ITEMS = 16
@@ -78,6 +78,7 @@ def only_listed(rankings: Rankings) -> Rankings:
 
 def pack_for_fit(rankings: Rankings, *, unseen: bool = False) -> Packed:
     """Pack rankings for a model, refusing those from which nothing can be learned."""
+    check_is_rankings(rankings)
     if not len(rankings.counts):
         raise InputError("There are no rankings to fit.")
     if unseen or meaning(rankings) == "open":
