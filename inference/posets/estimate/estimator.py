@@ -1,12 +1,13 @@
 """Estimating the probability of a knot that no exact method can finish.
 
-A badly trained guide fails silently: its runs agree with each other and miss the mass. So an
-estimate counts only once a guide that was trained apart agrees with it, and none finds more.
-Guides are trained in pairs, one from each end of the ranking, so that they fail differently.
+A badly trained guide fails silently: its runs agree with each other and miss the mass. Two guides
+from the same end of the ranking often miss the same mass. So an estimate counts only once a guide
+from each end agrees on it, and none finds more.
 """
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from inference.posets.models import Model
 from inference.posets.reductions import Knot
 
 MOST_ITEMS = 3000
-GOAL = 0.002
+GOAL = 0.003
 """The standard error of the log at which an estimate stops early."""
 
 _WIDEST = 4000
@@ -29,9 +30,14 @@ _PICK_SECONDS = 20e-9
 _ITEM_SECONDS = 1.2e-9
 _RUN_SHARE = 0.01
 _ROUND = 8
-_LEAST_RUNS = 24
+_LEAST_RUNS = 16
 _LARGEST_ERROR = 0.1
-_KEPT_GUIDES = 4
+_LEAST_ERROR = 1e-4
+"""Runs that all give the same digits may still all miss a trace of the mass."""
+_WORTH_RETRAINING = 0.015
+_KEPT_GUIDES = 2
+_AGREEMENT = 3
+"""In standard errors."""
 _TABLES = 32
 """How many tables of items by items may be held at once."""
 _STAGE = "Estimating"
@@ -53,10 +59,10 @@ class Guide:
     def stderr(self) -> float:
         """Widened for few runs, so that 1.96 of it matches Student's interval."""
         runs = len(self.logs)
-        if runs < 4 or self.log == -math.inf:
+        if self.log == -math.inf:
             return math.inf
         spread = float(np.exp(np.array(self.logs) - self.log).std(ddof=1))
-        return max(spread / math.sqrt(runs) * (1 + 1.3 / (runs - 2)), 1e-12 * (1 - self.log))
+        return max(spread / math.sqrt(runs) * (1 + 1.3 / (runs - 2)), _LEAST_ERROR)
 
     def lead_over(self, other: "Guide") -> float:
         """Return by how many standard errors this guide's estimate is the higher."""
@@ -66,21 +72,29 @@ class Guide:
 
 
 class _Pair(NamedTuple):
-    """Two guides that agree, the more precise first."""
+    """A guide from each end, the more precise first.
+
+    They count equally. Weights by precision would favour a guide that is steady because it never
+    meets some of the mass, and claim more precision than the other could check.
+    """
 
     best: Guide
     witness: Guide
 
     @property
-    def doubt(self) -> float:
-        """Above 1, the witness is too rough to vouch for the precision that `best` claims."""
-        return self.witness.stderr / max(3 * self.best.stderr, 5 * GOAL)
+    def log(self) -> float:
+        return float(np.logaddexp(self.best.log, self.witness.log)) - math.log(2)
 
     @property
     def stderr(self) -> float:
-        if self.doubt <= 1:
-            return self.best.stderr
-        return self.witness.stderr * min(self.doubt / 3, 1)
+        """Never under half their difference, so that the interval reaches both."""
+        apart = abs(self.best.log - self.witness.log)
+        return max(math.hypot(self.best.stderr, self.witness.stderr), apart) / 2
+
+    @property
+    def untested(self) -> list[Guide]:
+        """A few runs may all miss the rare large ones, and so understate mean and spread alike."""
+        return [guide for guide in self if len(guide.logs) < _LEAST_RUNS]
 
 
 class Estimate(NamedTuple):
@@ -141,34 +155,36 @@ class Estimator:
         for whole in finish([self.sweep.whole(self._width)], self._budget, until, _STAGE):
             if whole:
                 return Estimate(whole.log, 0.0, Guide(self.sweep, self._width, [whole.log]))
-        pair = None
+        pair = confirmed = None
         while clock() < until:
-            if pair is None or (refine and pair.doubt > 3):
+            if pair and pair.untested:
+                self._add_runs(pair.untested, until)
+            elif pair is None or (refine and pair.stderr > _WORTH_RETRAINING):
                 self._add_guides(until)
-            elif refine and pair.doubt > 1:
+            elif refine and pair.stderr > GOAL:
                 self._add_runs([pair.witness], until)
-            elif refine and (pair.best.stderr > GOAL or len(pair.best.logs) < _LEAST_RUNS):
-                self._add_runs([pair.best], until)
             else:
                 break
-            pair = self._confirmed()
-        if pair is None:
+            pairs = self._agreeing()
+            pair = next(iter(pairs), None)
+            confirmed = next((each for each in pairs if not each.untested), None)
+        if confirmed is None:
             raise TimeLimitError(
                 f"No exact method fits the limits, and no estimate could be confirmed within "
                 f"{self._budget.time_limit:g} s. A longer time limit may help."
             )
-        return Estimate(pair.best.log, pair.stderr, pair.best)
+        return Estimate(confirmed.log, confirmed.stderr, confirmed.best)
 
-    def _confirmed(self) -> _Pair | None:
-        guides = [guide for guide in self._guides if len(guide.logs) >= 4]
+    def _agreeing(self) -> list[_Pair]:
+        """Return the pairs that no guide contradicts, from the most precise."""
         sound = [
             guide
-            for guide in sorted(guides, key=lambda guide: guide.stderr)
+            for guide in sorted(self._guides, key=lambda guide: guide.stderr)
             if guide.stderr <= _LARGEST_ERROR
-            and all(other.lead_over(guide) < 4 for other in guides)
+            and all(other.lead_over(guide) < _AGREEMENT for other in self._guides)
         ]
-        pairs = (_Pair(*pair) for pair in combinations(sound, 2))
-        return next((pair for pair in pairs if abs(pair.best.lead_over(pair.witness)) < 3), None)
+        pairs = [_Pair(a, b) for a, b in combinations(sound, 2) if a.sweep.upward != b.sweep.upward]
+        return sorted(pairs, key=lambda pair: pair.stderr)
 
     def _add_guides(self, until: float) -> None:
         """Train two more. Each later pair warms up more slowly, and is wider if there is room."""
@@ -178,20 +194,19 @@ class Estimator:
         slowness = 5 + 3 * self._trained
         self._trained += 1
         heats = [min(pilot / slowness, 1.0) for pilot in range(1, slowness + 3)]
-        pair = finish(
-            [self._train(heats, side) for side in (False, True)], self._budget, until, _STAGE
-        )
+        jobs = map(partial(self._train, heats), (False, True), self._rng.spawn(2))
+        pair = finish(list(jobs), self._budget, until, _STAGE)
         self._add_runs(pair, until)
-        # Only the likeliest witnesses are kept, which bounds the memory.
-        self._guides = sorted(
-            (guide for guide in self._guides + pair if guide.logs),
-            key=lambda guide: 2 * min(guide.stderr, 1) - guide.log,
-        )[:_KEPT_GUIDES]
+        # Only the likeliest from each end are kept, which bounds the memory.
+        tried = [guide for guide in self._guides + pair if len(guide.logs) >= _ROUND]
+        tried.sort(key=lambda guide: 2 * min(guide.stderr, 1) - guide.log)
+        ends = ([guide for guide in tried if guide.sweep.upward == up] for up in (False, True))
+        self._guides = [guide for end in ends for guide in end[:_KEPT_GUIDES]]
 
-    def _train(self, heats: list[float], upward: bool) -> Job[Guide]:
+    def _train(self, heats: list[float], upward: bool, rng: np.random.Generator) -> Job[Guide]:
         sweep = SparseSweep(self._knot, self._model, upward)
-        training = sweep.train(heats, max(self._width // 2, _NARROWEST), self._rng.spawn(1)[0])
-        return _then(training, Guide(sweep, self._width))
+        yield from sweep.train(heats, max(self._width // 2, _NARROWEST), rng)
+        return Guide(sweep, self._width)
 
     def _add_runs(self, guides: list[Guide], until: float) -> None:
         def job(guide: Guide, rng: np.random.Generator) -> Job[tuple[Guide, float]]:
@@ -202,8 +217,3 @@ class Estimator:
         jobs = list(map(job, turns, self._rng.spawn(len(turns))))
         for guide, log in finish(jobs, self._budget, until, _STAGE):
             guide.logs.append(log)
-
-
-def _then(job: Job[None], guide: Guide) -> Job[Guide]:
-    yield from job
-    return guide
