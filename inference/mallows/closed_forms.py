@@ -82,6 +82,7 @@ class Layers:
         self._lists = table.starts[rows], table.stops[rows], table.picks, table.tied
         costs = (table.stops[rows] - table.starts[rows] + 4) ** 2
         self._spans, self.cost = spans(costs, _STEPS_IN_A_TASK), float(costs.sum())
+        self.regaining_cost = min(len(rows) * size**2, _STEPS_FOR_MOVES) / 2
         self._latest = np.zeros(0), np.zeros((0, 0))
 
     def measure(self, places: Ints, theta: float, work: Work) -> Floats:
@@ -218,9 +219,9 @@ def _regain(
     return gains
 
 
-def settling_cost(size: int, pairs: float) -> float:
-    """Return about the nanoseconds that moving items takes, which is more sweeps for more items."""
-    return 8.0 * size * pairs * min(1 + size / 50, 6)
+def comparing_cost(size: int, comparisons: float, distinct: float) -> float:
+    """Return about the nanoseconds of a round over comparisons. More items take more sweeps."""
+    return 20.0 * comparisons + 8.0 * size * distinct * min(1 + size / 50, 6)
 
 
 class Pairs:
@@ -237,13 +238,13 @@ class Pairs:
         self._rivals = np.concatenate([self._below, self._above])[self._order]
         self._signs = np.where(self._order < len(codes), 1, -1)
         self.distinct = len(codes)
-        self.cost = 20.0 * len(self.owners) + settling_cost(size, len(codes))
+        self.cost = comparing_cost(size, len(self.owners), len(codes))
 
-    def measure(self, places: Ints, theta: float, work: Work) -> Floats:
+    def measure(self, places: Ints, theta: float) -> Floats:
         gaps = self._size - 1 + places[self._below] - places[self._above]
         return np.asarray(pair_chances(self._size, theta)[:, gaps[self._which]] * self._times)
 
-    def wins(self, weights: Floats, work: Work) -> Floats:
+    def wins(self, weights: Floats) -> Floats:
         wins = np.zeros((self._size, self._size))
         wins[self._above, self._below] = self._totals(weights)
         return wins

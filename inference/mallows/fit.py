@@ -1,6 +1,5 @@
 """Learning Mallows models from partial preferences, by maximum likelihood."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +7,13 @@ import numpy as np
 from inference.arrays import Floats, Indices
 from inference.compiled import clock
 from inference.errors import InputError
-from inference.mallows.ascent import MOST_THETA, memberships
+from inference.mallows.ascent import MOST_THETA
 from inference.mallows.certainty import Firmness, beats_chance, firmness, phi_intervals
 from inference.mallows.likelihood import Likelihood, check_size
 from inference.mallows.model import MallowsModel
 from inference.mallows.people import People, has_judges, head_counts, people_of
 from inference.mallows.search import Found, Reach, search
+from inference.mallows.total import sampled_total, total_of
 from inference.mallows.work import Work
 from inference.plackett_luce.fits import Verdict
 from inference.plackett_luce.kernels.packing import meaning, only_listed
@@ -30,10 +30,11 @@ class MallowsFit(MallowsModel):
     """Clusters are numbered from 0 by falling share. With judges, a person is a judge."""
 
     log_likelihood: float
+    """NaN if even an estimate would take too long. Only a search by pairs can end so."""
     stderr: float
     """Of the log-likelihood; 0 unless some of its terms were estimated."""
     estimated: int
-    """The people whose term was estimated."""
+    """The people whose term was estimated, or inferred from a sample of the others."""
     phi_intervals: Floats
     """95% intervals by [cluster, end], which take the references as known."""
     firmness: Firmness
@@ -112,7 +113,7 @@ def fit_mallows(
     together. Open lists are taken as top lists of the items that someone listed.
 
     `starts` is the number of local searches; by default cheap fits get more. Posets that would
-    take the solvers over a quarter of an hour to search with are fitted through their pairs,
+    take the solvers over a few minutes to search with are fitted through their pairs,
     unless the search is to be `thorough`.
     """
     started, rankings = clock(), closed_set(rankings)
@@ -125,7 +126,7 @@ def fit_mallows(
         likelihood = Likelihood.of(people, work, seed)
         found = search(likelihood, clusters, starts, thorough, rng)
         work.enter(0.9, "Summing the likelihood")
-        return _describe(rankings, likelihood, _by_share(found), started)
+        return _describe(rankings, likelihood, _by_share(found), rng, started)
 
 
 def closed_set(rankings: Rankings) -> Rankings:
@@ -165,7 +166,11 @@ def _by_share(found: Found) -> Found:
 
 
 def _describe(
-    rankings: Rankings, likelihood: Likelihood, found: Found, started: float
+    rankings: Rankings,
+    likelihood: Likelihood,
+    found: Found,
+    rng: np.random.Generator,
+    started: float,
 ) -> MallowsFit:
     summit, people = found.summit, likelihood.people
     thetas = np.array([each.theta for each in summit.components])
@@ -176,20 +181,20 @@ def _describe(
         phis=np.where(thetas < 1.5 * MOST_THETA, np.exp(thetas), 1.0),
         orders=np.array([each.order for each in summit.components]),
     )
-    if likelihood.solvers or model.phis.max() == 1:
-        chances, (logs, errors) = model.weigh(likelihood)
-    else:
-        measured = np.array([each.measure[0] for each in summit.components])
-        chances, logs = memberships(measured, summit.shares)
-        errors = np.zeros(len(logs))
     quick = likelihood.as_pairs(keep_lattices=True)
+    if likelihood.solvers and found.reach == "pairs":
+        chances, (guesses, _) = model.weigh(quick)
+        total = sampled_total(model, likelihood.solvers, guesses, people.counts, quick.work, rng)
+    else:
+        chances, scores = model.weigh(likelihood)
+        total = total_of(*scores, people.counts)
     firm = firmness(quick, summit, chances)
     persons = np.repeat(people.owners, head_counts(rankings))
     return MallowsFit(
         **vars(model),
-        log_likelihood=float((logs * people.counts).sum()),
-        stderr=math.hypot(*(errors * people.counts)[errors > 0]),
-        estimated=int(people.counts[errors > 0].sum()),
+        log_likelihood=total.log,
+        stderr=total.stderr,
+        estimated=total.estimated,
         phi_intervals=phi_intervals(summit, people.counts, found.reach == "pairs"),
         firmness=firm,
         convincing=beats_chance(quick, summit, firm),

@@ -6,15 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inference.mallows.closed_forms import settling_cost
+from inference.mallows.closed_forms import comparing_cost
 from inference.mallows.fit import check_fit, closed_set
 from inference.mallows.lattices import NANOSECONDS_FOR_AN_EDGE, lattice_of
-from inference.mallows.people import Family, has_judges, people_of, rows_of
+from inference.mallows.likelihood import Likelihood
+from inference.mallows.people import Family, has_judges, pairs_used, people_of, rows_of
 from inference.mallows.search import PATIENCE, SOLVER_ROUNDS, count_starts
 from inference.mallows.solver_calls import SolverCalls
+from inference.mallows.total import SUMMING_SECONDS
+from inference.mallows.work import Work
 from inference.rankings import Rankings
 
 _SAMPLE = 6
+_ROWS = 200_000
 _ROUNDS = 5
 _MIXTURE_ROUNDS = 20
 _TYPICAL_THETA = math.log(0.7)
@@ -33,11 +37,8 @@ def mallows_forecast(
     """Forecast `fit_mallows` with the same arguments, in about a second at most."""
     rankings = closed_set(rankings)
     check_fit(rankings, clusters)
-    size, lengths = len(rankings.items), rankings.lengths
-    cost = float((lengths**2).sum()) + 30.0 * size**2
-    sample, posets = _sample(rankings)
-    if rankings.lists == "subset":
-        cost += settling_cost(size, min(size**2, float((lengths * (lengths - 1)).sum()) / 2))
+    size = len(rankings.items)
+    cost, (sample, posets) = _closed_cost(rankings, clusters), _sample(rankings)
     edges, wide = 0, []
     for family in sample:
         lattice = lattice_of(family, size, posets)
@@ -53,7 +54,19 @@ def mallows_forecast(
     once, a_round = SolverCalls(wide, size, 0).forecast(places, _TYPICAL_THETA)
     search = SOLVER_ROUNDS * a_round * scale * clusters
     by_pairs = search > PATIENCE and not thorough
-    return MallowsForecast(seconds + once * scale * clusters + search * (not by_pairs), by_pairs)
+    solving = min(once * scale * clusters, SUMMING_SECONDS) if by_pairs else search
+    return MallowsForecast(seconds + solving, by_pairs)
+
+
+def _closed_cost(rankings: Rankings, clusters: int) -> float:
+    """Return about the `Likelihood.cost` of the closed forms, and of pairs in place of posets."""
+    size, count = len(rankings.items), len(rankings.counts)
+    step = math.ceil(count / _ROWS)
+    few = rows_of(rankings, np.arange(count) % step == 0)
+    if rankings.lists != "subset":
+        return step * Likelihood.of(people_of(few), Work()).cost(clusters)
+    pairs = step * sum(map(pairs_used, few.lengths.tolist()))
+    return comparing_cost(size, pairs, min(pairs, size**2)) + 30.0 * size**2 + 3e5
 
 
 def _sample(rankings: Rankings) -> tuple[list[Family], int]:

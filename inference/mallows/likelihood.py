@@ -72,11 +72,14 @@ class Likelihood:
         """Whether the best reference is the one that contradicts the fewest pairs."""
         return self.closed and not self.pairs.distinct
 
-    @property
-    def cost(self) -> float:
-        """About the nanoseconds of one round of the search, without the solvers' part."""
+    def cost(self, clusters: int) -> float:
+        """Return about the nanoseconds of a round of the search for one of the clusters.
+
+        The solvers' part is left out.
+        """
         parts = [part.cost for part in (self.layers, self.pairs, self.lattices) if part]
-        return sum(parts) + 30.0 * self.people.size**2 + 3e5
+        regaining = self.layers.regaining_cost if self.layers and clusters > 1 else 0
+        return sum(parts) + regaining + 30.0 * self.people.size**2 + 3e5
 
     def component(self, order: Ints, theta: float) -> Component:
         places, count = places_of(order), len(self.people.counts)
@@ -87,7 +90,7 @@ class Likelihood:
             elif part:
                 measure[:, part.owners] = part.measure(places, theta, self.work)
         if self.pairs.distinct:
-            for row, terms in enumerate(self.pairs.measure(places, theta, self.work)):
+            for row, terms in enumerate(self.pairs.measure(places, theta)):
                 measure[row] += np.bincount(self.pairs.owners, terms, count)
         return Component(order, theta, measure)
 
@@ -101,7 +104,7 @@ class Likelihood:
 
     def wins(self, weights: Floats) -> Floats:
         """Return at `[a, b]` the weight with which the closed forms put a above b."""
-        wins = self.pairs.wins(weights, self.work)
+        wins = self.pairs.wins(weights)
         return wins + self.layers.wins(weights, self.work) if self.layers else wins
 
     def terrain(self, theta: float, weights: Floats) -> Terrain:

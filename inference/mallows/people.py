@@ -6,6 +6,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inference.arrays import Flags, Floats, Ints
 from inference.errors import InputError, TooBigError
@@ -15,6 +16,7 @@ from inference.posets.graph import cover_edges
 from inference.rankings import Rankings
 
 _MOST_PAIRS = 30_000_000
+_MOST_RIVALS = 64
 
 
 class Comparisons(NamedTuple):
@@ -179,13 +181,13 @@ def broken(people: People, families: list[Family]) -> Comparisons:
     if people.answers:
         owners, edges, _ = people.answers
     else:
-        sizes = [len(f.members) * f.members.shape[1] ** 2 / 2 for f in families]
-        if sum(sizes) > _MOST_PAIRS:
+        if sum(len(f.members) * pairs_used(f.members.shape[1]) for f in families) > _MOST_PAIRS:
             raise TooBigError(
                 f"These partial lists hold over {_MOST_PAIRS:,} pairs of items, which is too many "
                 "for a Mallows model. The Plackett-Luce models take them."
             )
-        owners, edges, _ = joined([_all_pairs(family) for family in families])
+        lots = np.random.default_rng(0).integers(256, size=(people.size,) * 2, dtype=np.uint8)
+        owners, edges, _ = joined([_some_pairs(family, lots) for family in families])
     worth = np.zeros(len(people.counts))
     for family in families:
         worth[family.owners] = 1.5 * (family.members.shape[1] - 1)
@@ -193,13 +195,24 @@ def broken(people: People, families: list[Family]) -> Comparisons:
     return Comparisons(owners[weights > 0], edges[weights > 0], weights[weights > 0])
 
 
-def _all_pairs(chains: Family) -> Comparisons:
+def pairs_used(length: int) -> float:
+    """Return about how many comparisons stand in for a list."""
+    return length * min(length - 1, _MOST_RIVALS) / 2
+
+
+def _some_pairs(chains: Family, lots: NDArray[np.uint8]) -> Comparisons:
+    """Return the pairs in some lists. Long lists give those pairs of items that drew low lots."""
     depths = np.zeros(chains.members.shape[1], np.int64)
     for above, below in chains.edges.tolist():
         depths[below] = depths[above] + 1
     pairs = np.argwhere(depths[:, None] < depths)
-    owners = np.repeat(chains.owners, len(pairs))
-    return Comparisons(owners, chains.members[:, pairs].reshape(-1, 2), np.ones(len(owners)))
+    parts = []
+    for rows in np.array_split(np.arange(len(chains.owners)), len(depths) // _MOST_RIVALS + 1):
+        edges = chains.members[rows][:, pairs].reshape(-1, 2)
+        kept = lots[edges.min(axis=1), edges.max(axis=1)] < 256 * _MOST_RIVALS / (len(depths) - 1)
+        owners = np.repeat(chains.owners[rows], len(pairs))[kept]
+        parts.append(Comparisons(owners, edges[kept], np.ones(len(owners))))
+    return joined(parts)
 
 
 def _renumbered(edges: Ints) -> tuple[Ints, Ints]:

@@ -17,12 +17,14 @@ Reach = Literal["proven", "moves", "swaps", "pairs"]
 does; or it is the best for the pairs within the posets, which were too costly to search with."""
 
 SOLVER_ROUNDS = 5
-PATIENCE = 900.0
+PATIENCE = 150.0
 """Unless it is to be thorough, a search that would take the solvers more seconds uses pairs."""
 
 _MOST_STARTS = 48
 _NANOSECONDS_FOR_STARTS = 4e7
+_NANOSECONDS_FOR_FEWEST = 4e9
 _FIRST_THETA = math.log(0.6)
+_MOST_SOLVER_ROUNDS = 60
 _FINALISTS = 2
 _NEAR_MISS = 0.2
 
@@ -37,7 +39,7 @@ class Found(NamedTuple):
 
 def count_starts(cost: float, clusters: int, closed: bool) -> int:
     """Small problems get many starts, for they cost nothing. Mixtures need more."""
-    fewest = (8 if closed else 3) * min(clusters, 2)
+    fewest = min(8 if closed else 3, 2 + int(_NANOSECONDS_FOR_FEWEST / cost)) * min(clusters, 2)
     return min(max(int(_NANOSECONDS_FOR_STARTS * clusters / cost), fewest), _MOST_STARTS)
 
 
@@ -50,11 +52,11 @@ def search(
     if clusters == 1 and likelihood.only_layers and (found := _proven(likelihood, wins, ratings)):
         return found
     quick = likelihood.as_pairs(keep_lattices=True)
-    count = starts or count_starts(quick.cost, clusters, quick.closed)
+    count = starts or count_starts(quick.cost(clusters), clusters, quick.closed)
     orders = [_start(rough, ratings, clusters, number, rng) for number in range(count)]
     points = [_Point(each, [_FIRST_THETA] * clusters) for each in orders]
     if not quick.closed:  # the stand-in takes half of them most of the way, at little cost
-        more = range(count, count_starts(rough.cost, clusters, True))
+        more = range(count, count_starts(rough.cost(clusters), clusters, True))
         extra = [_start(rough, ratings, clusters, number, rng) for number in more]
         scouts = points + [_Point(each, [_FIRST_THETA] * clusters) for each in extra]
         leaders = _distinct(_climbs(rough, scouts, 0.02, 0.1))[: (count + 1) // 2]
@@ -158,7 +160,8 @@ def _with_solvers(likelihood: Likelihood, found: Found, thorough: bool) -> Found
     if SOLVER_ROUNDS * a_round > PATIENCE and not thorough:
         return found._replace(reach="pairs")
     likelihood.work.enter(0.4, "Trying swaps with the poset solvers")
-    effort = Effort(12 * SOLVER_ROUNDS, 1e-4 if len(found.summit.shares) == 1 else 1e-2)
+    rounds = _MOST_SOLVER_ROUNDS if thorough else min(2 * PATIENCE / a_round, _MOST_SOLVER_ROUNDS)
+    effort = Effort(int(rounds), 1e-4 if len(found.summit.shares) == 1 else 1e-2)
     summit = _climb_from(likelihood, _point_of(found.summit), effort)
     return found._replace(summit=summit, reach="swaps")
 

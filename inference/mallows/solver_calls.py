@@ -1,7 +1,6 @@
 """Posets with too large a lattice: each likelihood is a call of the poset solvers."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from inference.errors import TooBigError
 from inference.mallows.closed_forms import mixed_gain
 from inference.mallows.people import Family
 from inference.mallows.work import Work
-from inference.posets import PosetProbability, poset_forecast, poset_probability
+from inference.posets import poset_forecast, poset_probability
 
 _TIME_LIMIT = 5.0
 """An exact answer that takes longer gives way to an estimate."""
@@ -23,16 +22,20 @@ class SolverCalls:
     def __init__(self, families: list[Family], size: int, seed: int) -> None:
         self.families, self._size, self._seed = families, size, seed
         self.owners: Ints = np.concatenate([np.zeros(0, np.int64), *(f.owners for f in families)])
+        self._posets = [(members, f.edges) for f in families for members in f.members]
 
-    def _posets(self, places: Ints) -> Iterator[Ints]:
-        for family in self.families:
-            for members in family.members:
-                yield places[members][family.edges]
+    def _edges(self, number: int, places: Ints) -> Ints:
+        members, edges = self._posets[number]
+        return np.asarray(places[members][edges])
 
-    def _solve(self, edges: Ints, theta: float, number: int, work: Work) -> PosetProbability:
-        def attempt(time_limit: float) -> PosetProbability:
-            return poset_probability(
-                edges.tolist(),
+    def term(
+        self, number: int, places: Ints, theta: float, work: Work, seconds: float = _LAST_TIME_LIMIT
+    ) -> tuple[float, float]:
+        """Return one poset's log probability and its standard error, within about `seconds`."""
+
+        def attempt(time_limit: float) -> tuple[float, float]:
+            answer = poset_probability(
+                self._edges(number, places).tolist(),
                 self._size,
                 phi=math.exp(theta),
                 threads=1,  # with more, the choice between exact and estimated would differ
@@ -41,17 +44,18 @@ class SolverCalls:
                 seed=self._seed + number,
                 progress=work.tick,
             )
+            assert answer.log_probability is not None  # Mallows rules out no ranking
+            return answer.log_probability, answer.stderr
 
         work.tick()
         try:
             return attempt(_TIME_LIMIT)
         except TooBigError:
-            return attempt(_LAST_TIME_LIMIT)
+            return attempt(seconds)
 
     def logs(self, places: Ints, theta: float, work: Work) -> Floats:
         """Return the log probabilities, and under them their standard errors."""
-        answers = (self._solve(e, theta, n, work) for n, e in enumerate(self._posets(places)))
-        return np.array([(a.log_probability, a.stderr) for a in answers], np.float64).T
+        return np.array([self.term(n, places, theta, work) for n in range(len(self.owners))]).T
 
     def measure(self, places: Ints, theta: float, work: Work) -> Floats:
         """Take the derivatives by differences, which are wide where estimates add noise."""
@@ -68,26 +72,21 @@ class SolverCalls:
     ) -> Floats:
         """Return for each place the gain in log-likelihood when it and the next are swapped."""
         gains = np.zeros(self._size - 1)
-        for number, edges in enumerate(self._posets(places)):
-            owner, related = self.owners[number], set(edges.ravel().tolist())
+        for number, owner in enumerate(self.owners):
+            related = places[self._posets[number][0]].tolist()
             touched = {p for place in related for p in (place - 1, place)} - {-1, len(gains)}
             for place in sorted(touched) if chances[owner] > 1e-9 else ():
-                swapped = edges + (edges == place) - (edges == place + 1)
-                log = self._solve(swapped, theta, number, work).log_probability
-                gains[place] += counts[owner] * mixed_gain(log - logs[owner], chances[owner])
+                swapped = places + (places == place) - (places == place + 1)
+                gain = self.term(number, swapped, theta, work)[0] - logs[owner]
+                gains[place] += counts[owner] * mixed_gain(gain, chances[owner])
         return gains
 
     def forecast(self, places: Ints, theta: float) -> tuple[float, float]:
         """Return from a sample the seconds for one likelihood, and for one round of the search."""
-        posets = [(family, row) for family in self.families for row in family.members]
-        sample = posets[:: math.ceil(len(posets) / _SAMPLE)]
-        once = whole = 0.0
-        for family, members in sample:
-            edges = places[members][family.edges].tolist()
-            seconds = self._seconds(edges, theta)
-            once += seconds
-            whole += seconds * (6 + min(2 * len(members), self._size - 1))
-        return once * len(posets) / len(sample), whole * len(posets) / len(sample)
+        sample = range(0, len(self.owners), math.ceil(len(self.owners) / _SAMPLE))
+        seconds = np.array([self._seconds(self._edges(n, places).tolist(), theta) for n in sample])
+        calls = np.array([6 + min(2 * len(self._posets[n][0]), self._size - 1) for n in sample])
+        return len(self.owners) * seconds.mean(), len(self.owners) * (seconds * calls).mean()
 
     def _seconds(self, edges: list[list[int]], theta: float) -> float:
         try:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from inference.compiled import clock
 from inference.errors import InputError, TooBigError
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget
 from inference.posets.conditional import IMPOSSIBLE
-from inference.posets.estimate.estimator import Estimator
+from inference.posets.estimate.estimator import LEAST_ERROR, ROUND, Estimator, Guide
 from inference.posets.estimate.flows import Flows, trace
 from inference.posets.estimate.sparse_sweep import Job, finish
 from inference.posets.models import Insertion, Phi
@@ -30,7 +31,8 @@ MAX_MARGINAL_ITEMS = 500
 MAX_SAMPLES = 10_000
 
 _GOAL = 0.002
-_ROUND = 8
+_FIRST_WIDTH = 1000
+"""Entries are shown to a tenth of a percent, and tracing a run costs more than making it."""
 _MOST_RUNS = 200
 _WIDEST_EXACT = 200_000
 _PICK_SECONDS = 150e-9
@@ -86,7 +88,12 @@ def poset_marginals(
         check_seed(seed)
         rng = np.random.default_rng(seed)
         estimator = Estimator(
-            Knot(problem.size, problem.covers), problem.model, budget, time_limit / 2, rng
+            Knot(problem.size, problem.covers),
+            problem.model,
+            budget,
+            time_limit / 2,
+            rng,
+            _FIRST_WIDTH,
         )
         exact = _exact_flows(estimator, problem, budget, samples, rng)
         flows, stderr = (
@@ -130,25 +137,25 @@ def _exact_flows(
 def _estimated_flows(
     estimator: Estimator, problem: Problem, budget: Budget, samples: int, rng: np.random.Generator
 ) -> tuple[Flows, float]:
-    """Average the runs of a confirmed guide, each weighted by the probability that it found."""
-    guide = estimator.estimate(clock() + 0.7 * budget.seconds_left, refine=False).guide
+    """Average the runs of two confirmed guides, each weighted by the probability that it found."""
+    log, _, guides = estimator.estimate(clock() + 0.7 * budget.seconds_left)
 
-    def job(rng: np.random.Generator) -> Job[Flows | None]:
+    def job(guide: Guide, rng: np.random.Generator) -> Job[Flows | None]:
         run = yield from guide.sweep.run(guide.width, rng, record=True)
         if run.log == -math.inf:
             return None
         return (yield from trace(guide.sweep, run, problem.model, samples, rng))
 
-    average = _Average(problem.size, samples, guide.log, rng)
-    for _ in range(_MOST_RUNS // _ROUND):
-        jobs = [job(child) for child in rng.spawn(_ROUND)]
+    average = _Average(problem.size, samples, log, rng)
+    for _ in range(_MOST_RUNS // ROUND):
+        jobs = list(map(job, cycle(guides), rng.spawn(ROUND)))
         for flows in filter(None, finish(jobs, budget, budget.deadline, _STAGE)):
             average.add(flows)
-        if budget.seconds_left <= 0 or (average.runs > _ROUND and average.stderr <= _GOAL):
+        if budget.seconds_left <= 0 or (average.runs > ROUND and average.stderr <= _GOAL):
             break
-    if average.runs < _ROUND // 2:
+    if average.runs < ROUND // 2:
         raise budget.out_of_time("Estimating the marginals")
-    return Flows(guide.log, average.mean, average.samples), average.stderr
+    return Flows(log, average.mean, average.samples), average.stderr
 
 
 class _Average:
@@ -179,4 +186,5 @@ class _Average:
     @property
     def stderr(self) -> float:
         scatter = self._sums[2] - 2 * self.mean * self._sums[1] + self.mean**2 * self._square
-        return math.sqrt(max(scatter.max(), 1e-24) * self.runs / (self.runs - 1)) / self._weight
+        variance = scatter.max() * self.runs / (self.runs - 1) / self._weight**2
+        return math.sqrt(max(variance, LEAST_ERROR**2))

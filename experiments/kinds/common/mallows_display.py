@@ -1,5 +1,6 @@
 """The tables, charts and plain words of a Mallows fit. Pages number clusters from 1."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -62,13 +63,23 @@ def notes(result: Result) -> list[str]:
         )
     if result["lists"] == "open":
         found.append("This model knows only the items that someone listed, and expects no others.")
-    if not result["exact"]:
+    if not _known(result):
+        found.append(
+            "The log-likelihood is not given: these preferences leave so much open that even an "
+            "estimate of it would take too long."
+        )
+    elif not result["exact"]:
         found.append(
             f"The log-likelihood is an estimate, with a standard error of {result['stderr']:.2g}: "
             f"the preferences of {result['estimated']:,} of the {result['people']:,} people leave "
             "too much open for an exact sum."
         )
     return found
+
+
+def _known(result: Result) -> bool:
+    """An unknown log-likelihood is NaN, which is stored as None."""
+    return result["log_likelihood"] is not None and not math.isnan(result["log_likelihood"])
 
 
 def tables(outcome: Outcome) -> list[Table]:
@@ -91,7 +102,9 @@ def _summary(result: Result) -> Table:
     if result["judges"]:
         facts["Judges with a cycle"] = f"{result['cyclic_judges']:,}"
     estimate = " (estimate)"
-    facts["Log-likelihood" + estimate * (not result["exact"])] = f"{result['log_likelihood']:,.2f}"
+    if _known(result):
+        total = f"{result['log_likelihood']:,.2f}"
+        facts["Log-likelihood" + estimate * (not result["exact"])] = total
     if "test_log_likelihood" in result:
         title = "Score on the test file" + estimate * (not result["test_exact"])
         facts[title] = f"{result['test_log_likelihood']:.4f}"

@@ -29,10 +29,10 @@ _NARROWEST = 50
 _PICK_SECONDS = 20e-9
 _ITEM_SECONDS = 1.2e-9
 _RUN_SHARE = 0.01
-_ROUND = 8
+ROUND = 8
 _LEAST_RUNS = 16
 _LARGEST_ERROR = 0.1
-_LEAST_ERROR = 1e-4
+LEAST_ERROR = 1e-4
 """Runs that all give the same digits may still all miss a trace of the mass."""
 _WORTH_RETRAINING = 0.015
 _KEPT_GUIDES = 2
@@ -62,7 +62,7 @@ class Guide:
         if self.log == -math.inf:
             return math.inf
         spread = float(np.exp(np.array(self.logs) - self.log).std(ddof=1))
-        return max(spread / math.sqrt(runs) * (1 + 1.3 / (runs - 2)), _LEAST_ERROR)
+        return max(spread / math.sqrt(runs) * (1 + 1.3 / (runs - 2)), LEAST_ERROR)
 
     def lead_over(self, other: "Guide") -> float:
         """Return by how many standard errors this guide's estimate is the higher."""
@@ -101,14 +101,20 @@ class Estimate(NamedTuple):
     log: float
     stderr: float
     """0 if no state had to be dropped."""
-    guide: Guide
+    guides: tuple[Guide, ...]
 
 
 class Estimator:
     """Sized by `seconds` and never by the threads or the clock, so that a seed fixes the answer."""
 
     def __init__(
-        self, knot: Knot, model: Model, budget: Budget, seconds: float, rng: np.random.Generator
+        self,
+        knot: Knot,
+        model: Model,
+        budget: Budget,
+        seconds: float,
+        rng: np.random.Generator,
+        first_width: int | None = None,
     ) -> None:
         self._knot, self._model, self._budget, self._rng = knot, model, budget, rng
         self._guides: list[Guide] = []
@@ -127,7 +133,7 @@ class Estimator:
         run_seconds = self.picks * _PICK_SECONDS * (1 + knot.size / 1000)
         run_seconds += knot.size**2 * _ITEM_SECONDS
         self._affordable = int(_RUN_SHARE * seconds / run_seconds)
-        self._width = min(_WIDEST, self._affordable)
+        self._width = min(first_width or _WIDEST, self._affordable)
         if self._width < _NARROWEST / 5:
             raise budget.out_of_time("Even an estimate")
         self._width = max(self._width, _NARROWEST)
@@ -150,18 +156,18 @@ class Estimator:
         words = size // 64 + 1
         return 2 * self.picks / size * (8 * words + 64) + size * (16 * words + 8)
 
-    def estimate(self, until: float, refine: bool = True) -> Estimate:
-        """Return a confirmed estimate by the clock's `until`. Without `refine`, any will do."""
+    def estimate(self, until: float) -> Estimate:
+        """Return a confirmed estimate by the clock's `until`."""
         for whole in finish([self.sweep.whole(self._width)], self._budget, until, _STAGE):
             if whole:
-                return Estimate(whole.log, 0.0, Guide(self.sweep, self._width, [whole.log]))
+                return Estimate(whole.log, 0.0, (Guide(self.sweep, self._width, [whole.log]),))
         pair = confirmed = None
         while clock() < until:
             if pair and pair.untested:
                 self._add_runs(pair.untested, until)
-            elif pair is None or (refine and pair.stderr > _WORTH_RETRAINING):
+            elif pair is None or pair.stderr > _WORTH_RETRAINING:
                 self._add_guides(until)
-            elif refine and pair.stderr > GOAL:
+            elif pair.stderr > GOAL:
                 self._add_runs([pair.witness], until)
             else:
                 break
@@ -173,7 +179,7 @@ class Estimator:
                 f"No exact method fits the limits, and no estimate could be confirmed within "
                 f"{self._budget.time_limit:g} s. A longer time limit may help."
             )
-        return Estimate(confirmed.log, confirmed.stderr, confirmed.best)
+        return Estimate(confirmed.log, confirmed.stderr, confirmed)
 
     def _agreeing(self) -> list[_Pair]:
         """Return the pairs that no guide contradicts, from the most precise."""
@@ -198,7 +204,7 @@ class Estimator:
         pair = finish(list(jobs), self._budget, until, _STAGE)
         self._add_runs(pair, until)
         # Only the likeliest from each end are kept, which bounds the memory.
-        tried = [guide for guide in self._guides + pair if len(guide.logs) >= _ROUND]
+        tried = [guide for guide in self._guides + pair if len(guide.logs) >= ROUND]
         tried.sort(key=lambda guide: 2 * min(guide.stderr, 1) - guide.log)
         ends = ([guide for guide in tried if guide.sweep.upward == up] for up in (False, True))
         self._guides = [guide for end in ends for guide in end[:_KEPT_GUIDES]]
@@ -213,7 +219,7 @@ class Estimator:
             run = yield from guide.sweep.run(guide.width, rng)
             return guide, run.log
 
-        turns = guides * _ROUND
+        turns = guides * ROUND
         jobs = list(map(job, turns, self._rng.spawn(len(turns))))
         for guide, log in finish(jobs, self._budget, until, _STAGE):
             guide.logs.append(log)

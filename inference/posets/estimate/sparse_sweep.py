@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from inference.arrays import Floats
+from inference.arrays import Floats, Ints
 from inference.compiled import clock
 from inference.posets.bits import as_row
 from inference.posets.budget import Budget
@@ -81,7 +81,7 @@ class SparseSweep:
 
     def train(self, heats: Sequence[float], width: int, rng: np.random.Generator) -> Job[None]:
         """Learn from one pilot sweep for each power of the model's chances; the last must be 1."""
-        for heat in heats:
+        for heat in [1.0] * len(heats) if self._model.uniform else heats:
             self._worth *= heat / self._heat
             self._heat = heat
             odds = self.odds if heat == 1 else self._odds(heat)
@@ -96,9 +96,8 @@ class SparseSweep:
         later = self._worth[step + 1]
         if len(layer.left) > 1:
             gains = lookahead(layer, odds, later)
-            items, scatter, joint = moments(layer.left, self.size, gains - gains.mean())
-            scatter.flat[:: len(items) + 1] += _RIDGE
-            change[items] = np.linalg.solve(scatter, joint + _RIDGE * change[items])
+            fit = _fit_by_items if len(layer.left) > self.size else _fit_by_states
+            fit(layer.left, gains - gains.mean(), change)
         self._worth[step] = later + change
 
     def _sweep(self, odds: Floats, width: int, rng: np.random.Generator, record: bool) -> Job[Run]:
@@ -122,6 +121,22 @@ class SparseSweep:
 
     def _log_total(self, last: Layer) -> float:
         return float(last.log_weights[0]) + self._log_factor if len(last.left) else -math.inf
+
+
+def _fit_by_items(left: Ints, gains: Floats, change: Floats) -> None:
+    """Regress `gains` on the items left, with a ridge that pulls towards `change`. Update that."""
+    items, scatter, joint = moments(left, len(change), gains)
+    scatter.flat[:: len(items) + 1] += _RIDGE
+    change[items] = np.linalg.solve(scatter, joint + _RIDGE * change[items])
+
+
+def _fit_by_states(left: Ints, gains: Floats, change: Floats) -> None:
+    """The same regression in its dual form, which is cheaper with fewer states than items."""
+    bits = np.unpackbits(left.view(np.uint8), axis=1, bitorder="little")
+    items = np.flatnonzero((bits != bits[0]).any(axis=0))
+    rows = bits[:, items] - bits[:, items].mean(axis=0)
+    products = rows @ rows.T + _RIDGE * np.eye(len(rows))
+    change[items] += np.linalg.solve(products, gains - rows @ change[items]) @ rows
 
 
 def free_runs(knot: Knot) -> list[range]:

@@ -97,7 +97,7 @@ def test_the_form_warns_of_hours_and_is_silent_on_a_quick_fit():
     rng, kind = np.random.default_rng(0), find_kind("mallows")
     rows = [rng.permutation(100)[:30].tolist() for _ in range(5000)]
     wide = inference.Rankings.from_lists(rows, lists="subset")
-    assert "hours" in kind.forecast(kind.Params(), Job(load_rankings=lambda: wide))
+    assert "days" in kind.forecast(kind.Params(thorough=True), Job(load_rankings=lambda: wide))
     assert kind.forecast(kind.Params(), Job(load_rankings=lambda: RANKINGS)) == ""
 
 

@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -124,10 +126,12 @@ def test_a_judge_with_a_cycle_is_counted_and_each_answer_is_kept():
     assert fit.log_likelihood == pytest.approx(oracle.best_of_all(posets, 4), rel=1e-7)
 
 
-def test_posets_with_no_lattice_are_searched_with_the_solvers():
+def test_a_thorough_search_uses_the_solvers_whatever_they_cost(monkeypatch):
+    monkeypatch.setattr("inference.mallows.search.PATIENCE", 0)
     order, rankings, _ = plant("subset", 24, 40, 0.5, seed=0, length=3)
-    fit = fit_mallows(rankings)
+    fit = fit_mallows(rankings, thorough=True)
     assert (fit.search, fit.exact) == ("swaps", True)
+    assert fit.log_likelihood > fit_mallows(rankings).log_likelihood
     assert fit.log_likelihood == pytest.approx(fit.score(rankings).sum(), rel=1e-12)
     assert np.corrcoef(np.argsort(order), np.argsort(fit.orders[0]))[0, 1] > 0.7
 
@@ -144,14 +148,26 @@ def test_costly_posets_are_fitted_by_their_pairs_and_estimates_are_marked(monkey
     assert not fit.verdict.trusted
 
 
+def test_a_sum_that_runs_out_of_time_is_estimated_from_a_sample_or_left_out(monkeypatch):
+    monkeypatch.setattr("inference.mallows.search.PATIENCE", 0)
+    monkeypatch.setattr("inference.mallows.total.clock", count().__next__)
+    rankings = plant("subset", 24, 200, 0.7, seed=0, length=4)[1]
+    fit = fit_mallows(rankings, starts=1)
+    assert (fit.exact, fit.estimated) == (False, 200 - 45)
+    assert abs(fit.log_likelihood - fit.score(rankings).sum()) < 3 * fit.stderr < 30
+    monkeypatch.setattr("inference.mallows.total.SUMMING_SECONDS", 5)
+    assert np.isnan(fit_mallows(rankings, starts=1).log_likelihood)
+
+
 def test_the_forecast_tells_hours_from_seconds():
     rng = np.random.default_rng(0)
     rows = [rng.permutation(100)[:30].tolist() for _ in range(5000)]
     quick = mallows_forecast(Rankings.from_lists(rows, lists="top"))
-    slow = mallows_forecast(Rankings.from_lists(rows, lists="subset"))
-    assert quick.seconds < 10
-    assert slow.seconds > 3600
-    assert slow.by_pairs
+    wide = Rankings.from_lists(rows, lists="subset")
+    usual, thorough = mallows_forecast(wide), mallows_forecast(wide, thorough=True)
+    assert quick.seconds < 10 < usual.seconds < 600
+    assert thorough.seconds > 3600
+    assert (usual.by_pairs, thorough.by_pairs) == (True, False)
 
 
 def test_the_threads_do_not_change_the_result(monkeypatch):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from inference.posets import TimeLimitError, format_log, poset_probability
-from inference.posets.estimate import estimator
+from inference.posets.estimate import estimator, sparse_sweep
 from inference.posets.estimate.sparse_sweep import SparseSweep
 from inference.posets.models import Model
 from inference.posets.reductions import Knot
@@ -44,8 +44,11 @@ def test_intervals_hold_the_exact_answer_about_as_often_as_they_claim():
         edges, phi = random_edges(rng, 26, 10), rng.choice((0.2, 0.7, 0.95, 1))
         rough = poset_probability(edges, 26, phi=phi, method="estimate", threads=1)
         exact = poset_probability(edges, 26, phi=phi)
-        if not rough.exact:
-            errors.append(abs(rough.log_probability - exact.log_probability) / rough.stderr)
+        error = abs(rough.log_probability - exact.log_probability)
+        if rough.stderr > estimator.LEAST_ERROR:
+            errors.append(error / rough.stderr)
+        else:
+            assert error < 3 * estimator.LEAST_ERROR
     assert sum(error < 1.96 for error in errors) >= 35
     assert 0.3 < np.median(errors) < 1.1
 
@@ -80,11 +83,11 @@ def test_the_seed_and_not_the_threads_decides_the_digits():
 
 
 def mislead(monkeypatch, shortfall):
-    """Make each guide's runs agree with each other, and miss `shortfall(n)` of the log."""
+    """Make each guide's runs agree with each other, and miss `shortfall(n, upward)` of the log."""
     run, guides = SparseSweep.run, {}
 
     def short_run(sweep, *arguments):
-        missing = shortfall(guides.setdefault(sweep, len(guides)))
+        missing = shortfall(guides.setdefault(sweep, len(guides)), sweep.upward)
         found = yield from run(sweep, *arguments)
         return found._replace(log=found.log - missing)
 
@@ -92,25 +95,32 @@ def mislead(monkeypatch, shortfall):
 
 
 def test_a_guide_that_silently_misses_the_mass_is_overruled(monkeypatch):
-    mislead(monkeypatch, lambda guide: 35 if guide in (0, 2) else 0)
+    mislead(monkeypatch, lambda guide, _: 35 if guide in (0, 2) else 0)
     rough = poset_probability(EDGES, 22, phi=0.8, method="estimate", threads=1)
     exact = poset_probability(EDGES, 22, phi=0.8)
     assert abs(rough.log_probability - exact.log_probability) < 4 * rough.stderr
 
 
-def test_a_rough_witness_widens_the_interval():
-    def guide(spread):
-        return estimator.Guide(None, 1, [-spread, spread] * 4)
-
-    precise, similar, rough = guide(0.001), guide(0.002), guide(1.0)
-    assert estimator._Pair(precise, similar).stderr == precise.stderr
-    assert estimator._Pair(precise, rough).stderr == rough.stderr
+def test_a_steady_guide_that_misses_a_little_is_not_believed_over_a_rough_one():
+    steady = estimator.Guide(None, 1, [-0.021, -0.019] * 8)
+    rough = estimator.Guide(None, 1, [-0.04, 0.04] * 8)
+    pair = estimator._Pair(steady, rough)
+    assert pair.log - 1.96 * pair.stderr < steady.log < 0 < pair.log + 1.96 * pair.stderr
 
 
-def test_no_number_is_given_when_no_two_guides_agree(monkeypatch):
-    mislead(monkeypatch, lambda guide: 5 * guide)
+def test_no_number_is_given_when_only_guides_from_one_end_agree(monkeypatch):
+    mislead(monkeypatch, lambda _, upward: 5 if upward else 0.5)
     with pytest.raises(TimeLimitError, match="no estimate could be confirmed"):
         poset_probability(EDGES, 22, phi=0.8, method="estimate", time_limit=1)
+
+
+def test_both_forms_of_the_regression_give_the_same_guide():
+    rng = np.random.default_rng(0)
+    left, gains = rng.integers(-(2**63), 2**63, (30, 2)) | 5, rng.normal(size=30)
+    by_items, by_states = np.tile(rng.normal(size=128), (2, 1))
+    sparse_sweep._fit_by_items(left, gains - gains.mean(), by_items)
+    sparse_sweep._fit_by_states(left, gains - gains.mean(), by_states)
+    assert by_states == pytest.approx(by_items, rel=1e-8)
 
 
 def test_an_estimated_count_comes_with_its_interval():

@@ -49,7 +49,6 @@ def test_estimated_marginals_lie_near_the_exact_ones(monkeypatch, seed):
     edges = [(21 - b, 21 - a) for a, b in edges] if seed % 2 else edges
     exact = poset_marginals(edges, 22, phi=0.8)
     monkeypatch.setattr(marginals, "_WIDEST_EXACT", 10)
-    monkeypatch.setattr("inference.posets.estimate.estimator._WIDEST", 500)
     rough = poset_marginals(edges, 22, phi=0.8, seed=seed, samples=300)
     assert (exact.exact, rough.exact) == (True, False)
     assert 0 < rough.stderr < 0.005
