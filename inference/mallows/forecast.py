@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from inference.arrays import Ints
 from inference.mallows.closed_forms import comparing_cost
 from inference.mallows.fit import check_fit, closed_set
 from inference.mallows.lattices import NANOSECONDS_FOR_AN_EDGE, lattice_of
 from inference.mallows.likelihood import Likelihood
+from inference.mallows.moves import places_of
 from inference.mallows.people import Family, has_judges, pairs_used, people_of, rows_of
 from inference.mallows.search import PATIENCE, SOLVER_ROUNDS, count_starts
 from inference.mallows.solver_calls import SolverCalls
@@ -26,7 +28,7 @@ _TYPICAL_THETA = math.log(0.7)
 
 class MallowsForecast(NamedTuple):
     seconds: float
-    """On one core. It is rough, and can be twenty times too high when the search ends early."""
+    """On one core. It is rough, for the number of rounds that a search takes is a guess."""
     by_pairs: bool
     """Whether the search would use the pairs within the posets, not their true likelihood."""
 
@@ -50,12 +52,23 @@ def mallows_forecast(
     seconds = 1e-9 * cost * rounds * (starts or count_starts(cost, clusters, not edges))
     if not wide:
         return MallowsForecast(seconds, False)
-    places = np.random.default_rng(0).permutation(size)
-    once, a_round = SolverCalls(wide, size, 0).forecast(places, _TYPICAL_THETA)
+    once, a_round = SolverCalls(wide, size, 0).forecast(_likely_places(rankings), _TYPICAL_THETA)
     search = SOLVER_ROUNDS * a_round * scale * clusters
     by_pairs = search > PATIENCE and not thorough
     solving = min(once * scale * clusters, SUMMING_SECONDS) if by_pairs else search
     return MallowsForecast(seconds + solving, by_pairs)
+
+
+def _likely_places(rankings: Rankings) -> Ints:
+    """Guess the reference by mean position, for posets that agree with it are cheaper to solve."""
+    size, lengths = len(rankings.items), rankings.lengths
+    positions = np.arange(len(rankings.picks)) - np.repeat(
+        rankings.starts[:-1] + (lengths - 1) / 2, lengths
+    )
+    means = np.bincount(rankings.picks, positions, size) / (
+        np.bincount(rankings.picks, minlength=size) + 1
+    )
+    return places_of(np.argsort(means, kind="stable"))
 
 
 def _closed_cost(rankings: Rankings, clusters: int) -> float:

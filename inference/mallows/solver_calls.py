@@ -86,7 +86,8 @@ class SolverCalls:
         sample = range(0, len(self.owners), math.ceil(len(self.owners) / _SAMPLE))
         seconds = np.array([self._seconds(self._edges(n, places).tolist(), theta) for n in sample])
         calls = np.array([6 + min(2 * len(self._posets[n][0]), self._size - 1) for n in sample])
-        return len(self.owners) * seconds.mean(), len(self.owners) * (seconds * calls).mean()
+        scale = len(self.owners) / len(sample)
+        return scale * float(seconds.sum()), scale * float(seconds @ calls)
 
     def _seconds(self, edges: list[list[int]], theta: float) -> float:
         try:

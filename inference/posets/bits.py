@@ -61,6 +61,18 @@ def copy_without(target: Ints, to: int, source: Ints, row: int, item: int) -> No
 
 
 @inlined
+def stirred(mixed: int, word: int) -> int:
+    """Add a word to a hash."""
+    mixed = (mixed ^ word) * _MIX
+    return mixed ^ mixed >> 29
+
+
+@inlined
+def slot_of(mixed: int, slots: int) -> int:
+    return (mixed * _MIX) >> 32 & (slots - 1)
+
+
+@inlined
 def intern(keys: Ints, row: int, table: Indices, slots: int, first: int) -> int:
     """Return the row from `first` on that equals `row`, after entering `row` if there is none.
 
@@ -68,9 +80,8 @@ def intern(keys: Ints, row: int, table: Indices, slots: int, first: int) -> int:
     """
     mixed = 0
     for word in range(keys.shape[1]):
-        mixed = (mixed ^ keys[at(row), word]) * _MIX
-        mixed ^= mixed >> 29
-    slot = (mixed * _MIX) >> 32 & (slots - 1)
+        mixed = stirred(mixed, keys[at(row), word])
+    slot = slot_of(mixed, slots)
     while table[at(slot)] >= first:
         other: int = table[at(slot)]
         difference = 0

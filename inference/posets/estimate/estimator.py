@@ -130,7 +130,9 @@ class Estimator:
         self.sweep = SparseSweep(knot, model)
         trial = finish([self.sweep.picks_per_state()], budget, clock() + seconds, _STAGE)
         self.picks = trial[0] if trial else math.inf
-        run_seconds = self.picks * _PICK_SECONDS * (1 + knot.size / 1000)
+        run_seconds = (
+            self.picks * _PICK_SECONDS * (1 + knot.size / 1000) * (1 if model.mallows else 1.5)
+        )
         run_seconds += knot.size**2 * _ITEM_SECONDS
         self._affordable = int(_RUN_SHARE * seconds / run_seconds)
         self._width = min(first_width or _WIDEST, self._affordable)

@@ -17,12 +17,16 @@ from inference.posets.bits import (
     intern,
     members,
     ones,
+    slot_of,
     slots_for,
+    stirred,
     toggle,
 )
 from inference.posets.exact.sweep_states import Shape
 from inference.posets.kernels import at, helper, inlined
 
+_RESERVE = 4
+"""One in so many of the states kept is chosen for variety."""
 _IMPOSSIBLE = -40.0
 """In learning, the log weight that stands for a pick that the model rules out."""
 
@@ -85,7 +89,13 @@ def _list_picks(
 
 @kernel
 def advance(
-    layer: Layer, shape: Shape, odds: Floats, worth: Floats, width: int, offset: float
+    layer: Layer,
+    shape: Shape,
+    pivotal: Ints,
+    odds: Floats,
+    worth: Floats,
+    width: int,
+    offset: float,
 ) -> tuple[tuple[Ints, Ints, Floats], int, bool]:
     """Make every pick, merge equal states, and keep about `width` of them without bias.
 
@@ -100,7 +110,10 @@ def advance(
     picks, logs = np.empty(len(worth), np.int64), np.empty(len(worth))
     count = _merge_picks(layer, odds, worth, left, origins, sums, table, picks, logs)
     chances = np.empty(count)
-    _keep_chances(sums, width, chances)
+    reserve = width // _RESERVE if count > width and len(pivotal) else 0
+    _keep_chances(sums, width - reserve, chances)
+    if reserve:
+        _favour_variety(left, pivotal, sums, reserve, chances)
     kept = np.empty(min(count, width + 1), np.int64)
     total = 0
     for state in range(count):
@@ -175,6 +188,34 @@ def _keep_chances(sums: Floats, width: int, chances: Floats) -> None:
         cutoff, certain = rest / (width - above), above
     for state in range(count):
         chances[state] = min(chances[state] / cutoff, 1.0)
+
+
+@helper()
+def _favour_variety(left: Ints, pivotal: Ints, sums: Floats, reserve: int, chances: Floats) -> None:
+    """Share `reserve` equally among the sets of `pivotal` items left, whatever their scores.
+
+    A linear guess can be wrong by any factor between two such sets, and would then never see the
+    mass behind one of them. Sets that share a slot count as one.
+    """
+    slots = slots_for(reserve // 2)
+    groups, shares = np.empty(len(chances), np.int64), np.empty(len(chances))
+    best, totals = np.full(slots, -np.inf), np.zeros(slots)
+    for state in range(len(chances)):
+        mixed = 0
+        for word in range(len(pivotal)):
+            mixed = stirred(mixed, left[state + 1, word] & pivotal[word])
+        group = groups[state] = slot_of(mixed, slots)
+        best[group] = max(best[group], sums[state, 0] + sums[state, 2])
+    used = 0
+    for state in range(len(chances)):
+        group = groups[state]
+        behind = sums[state, 0] + sums[state, 2] - best[group]
+        shares[state] = sums[state, 1] * np.exp(behind) if behind > -12 else 0.0
+        used += totals[group] == 0 and shares[state] > 0
+        totals[group] += shares[state]
+    for state in range(len(chances)):
+        share = reserve / used * shares[state] / totals[groups[state]]
+        chances[state] = min(chances[state] + share, 1.0)
 
 
 @helper(_nrt=False)

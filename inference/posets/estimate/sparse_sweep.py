@@ -26,6 +26,7 @@ _RIDGE = 0.1
 _RECALL = 0.6
 """How much of earlier pilots' lessons stands where a new pilot is silent. With none, a guide
 forgets why it avoids some states and drifts back to them; with all, noise piles up."""
+_STIFF = math.log(1000)
 _TURN_SECONDS = 0.25
 
 
@@ -47,6 +48,7 @@ class SparseSweep:
         chains = np.array([pair for run in self.runs for pair in pairwise(run)], np.int64)
         edges = np.concatenate([knot.edges, chains.reshape(-1, 2)])
         self.shape = Shape(*shape_of(self.size, edges[:, ::-1].copy() if upward else edges, 0.0))
+        self._pivotal = _pivotal_items(knot, model)
         self._model = model
         self.odds = self._odds(1.0)
         factorials = log_factorials(self.size, model.phi)
@@ -62,7 +64,9 @@ class SparseSweep:
         """Sweep with every state kept, or give up when a step has over `width`."""
         layers = [self._first_layer()]
         for worth in self._worth[1:]:
-            fields, _, complete = advance(layers[-1], self.shape, self.odds, worth, width, 0.5)
+            fields, _, complete = advance(
+                layers[-1], self.shape, self._pivotal, self.odds, worth, width, 0.5
+            )
             if not complete:
                 return None
             layers.append(Layer(*fields))
@@ -73,7 +77,7 @@ class SparseSweep:
         """Return how many picks a sweep makes for each unit of width, from a narrow trial."""
         layer, total, odds = self._first_layer(), 0.0, self._odds(0.1)
         for worth in self._worth[1:]:
-            fields, picks, _ = advance(layer, self.shape, odds, worth, 16, 0.5)
+            fields, picks, _ = advance(layer, self.shape, self._pivotal, odds, worth, 16, 0.5)
             total += picks / max(len(layer.left), 1)
             layer = Layer(*fields)
             yield
@@ -104,7 +108,9 @@ class SparseSweep:
         layer, exact = self._first_layer(), True
         layers = [layer]
         for worth, offset in zip(self._worth[1:], rng.random(self.size).tolist(), strict=True):
-            fields, _, complete = advance(layer, self.shape, odds, worth, width, offset)
+            fields, _, complete = advance(
+                layer, self.shape, self._pivotal, odds, worth, width, offset
+            )
             layer, exact = Layer(*fields), exact and complete
             if record:
                 layers.append(layer)
@@ -137,6 +143,18 @@ def _fit_by_states(left: Ints, gains: Floats, change: Floats) -> None:
     rows = bits[:, items] - bits[:, items].mean(axis=0)
     products = rows @ rows.T + _RIDGE * np.eye(len(rows))
     change[items] += np.linalg.solve(products, gains - rows @ change[items]) @ rows
+
+
+def _pivotal_items(knot: Knot, model: Model) -> Ints:
+    """Return the set of items that are related, or that strongly prefer one place to the next.
+
+    Under Mallows no item is stiffer than another, and the guide does as well without this help.
+    """
+    if model.mallows:
+        return as_row(0, 0)
+    logs = log_pick_chances(knot.size, model, False).clip(-1e9)
+    stiff = np.flatnonzero((np.tril(np.abs(np.diff(logs)), -1) > _STIFF).any(axis=1))
+    return as_row(sum(1 << item for item in np.union1d(knot.edges, stiff).tolist()), knot.size)
 
 
 def free_runs(knot: Knot) -> list[range]:
