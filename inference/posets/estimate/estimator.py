@@ -34,7 +34,8 @@ _LEAST_RUNS = 16
 _LARGEST_ERROR = 0.1
 LEAST_ERROR = 1e-4
 """Runs that all give the same digits may still all miss a trace of the mass."""
-_WORTH_RETRAINING = 0.015
+_WORTH_RETRAINING = 5
+"""Times the goal: past it, a wider guide pays better than more runs."""
 _KEPT_GUIDES = 2
 _AGREEMENT = 3
 """In standard errors."""
@@ -167,7 +168,9 @@ class Estimator:
         while clock() < until:
             if pair and pair.untested:
                 self._add_runs(pair.untested, until)
-            elif pair is None or pair.stderr > _WORTH_RETRAINING:
+            elif pair is None and (leader := self._doubtful_leader()):
+                self._add_runs([leader], until)
+            elif pair is None or pair.stderr > _WORTH_RETRAINING * GOAL:
                 self._add_guides(until)
             elif pair.stderr > GOAL:
                 self._add_runs([pair.witness], until)
@@ -193,6 +196,17 @@ class Estimator:
         ]
         pairs = [_Pair(a, b) for a, b in combinations(sound, 2) if a.sweep.upward != b.sweep.upward]
         return sorted(pairs, key=lambda pair: pair.stderr)
+
+    def _doubtful_leader(self) -> Guide | None:
+        """A guide that overrules the others may lead by luck, so it must keep earning its lead."""
+        leader = max(
+            self._guides,
+            key=lambda guide: guide.log - _AGREEMENT * min(guide.stderr, 1),
+            default=None,
+        )
+        if leader and len(leader.logs) < _LEAST_RUNS * self._trained:
+            return leader if any(leader.lead_over(g) >= _AGREEMENT for g in self._guides) else None
+        return None
 
     def _add_guides(self, until: float) -> None:
         """Train two more. Each later pair warms up more slowly, and is wider if there is room."""

@@ -7,7 +7,7 @@ import pytest
 from inference.posets import TimeLimitError, format_log, poset_probability
 from inference.posets.estimate import estimator, sparse_sweep
 from inference.posets.estimate.sparse_sweep import SparseSweep
-from inference.posets.models import Model
+from inference.posets.models import make_model
 from inference.posets.reductions import Knot
 from tests.inference.posets import oracle
 from tests.inference.posets.cases import random_edges
@@ -29,12 +29,15 @@ def outcome(job):
         return stop.value
 
 
-@pytest.mark.parametrize("upward", [False, True])
-def test_even_an_untrained_narrow_sweep_is_unbiased(upward):
+@pytest.mark.parametrize(
+    ("upward", "phi", "width"),
+    [(False, 0.7, 2), (True, 0.7, 2), (True, [1, 0.9, 0.3, 0.8, 0.5, 1, 0.7], 4)],
+)
+def test_even_an_untrained_narrow_sweep_is_unbiased(upward, phi, width):
     edges, rng = [(6, 0), (2, 5)], np.random.default_rng(1)
-    sweep = SparseSweep(Knot(7, np.array(edges)), Model(0.7), upward)
-    logs = np.array([outcome(sweep.run(2, rng)).log for _ in range(4000)])
-    ratios = np.exp(logs - oracle.log_probability(7, edges, phi=0.7))
+    sweep = SparseSweep(Knot(7, np.array(edges)), make_model(7, phi, None), upward)
+    logs = np.array([outcome(sweep.run(width, rng)).log for _ in range(4000)])
+    ratios = np.exp(logs - oracle.log_probability(7, edges, phi=phi))
     assert abs(ratios.mean() - 1) < 3.5 * ratios.std() / math.sqrt(len(ratios)) < 0.1
 
 
