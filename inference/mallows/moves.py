@@ -114,7 +114,7 @@ def _fill_row(
             places[order[place]] = place
 
 
-@kernel(_nrt=False)
+@kernel
 def _fill_rows(
     terrain: Terrain, order: Ints, places: Ints, first: int, end: int, gains: Floats
 ) -> None:
