@@ -13,6 +13,7 @@ import shutil
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,8 @@ import inference
 from inference.clock import clock
 from tests.installation import Installation
 
-BALLOTS = {"small": (800, 8), "large": (300_000, 14)}
-POSET_ITEMS = {"small": 12, "large": 300}
+BALLOTS = {"small": (800, 8), "large": (300_000, 14)}  # ballots and candidates
+POSETS = {"small": (12, 6), "large": (300, 12)}  # items and relations
 FITS = {
     "plackett-luce": inference.fit_plackett_luce,
     "groups": inference.fit_groups,
@@ -65,7 +66,7 @@ def sparse_poset(items, relations, rng):
     return order[np.sort([rng.choice(items, 2, replace=False) for _ in range(relations)])].tolist()
 
 
-class Session:
+class Trial:
     """One size of input, before a running installation and a signed-in tab."""
 
     def __init__(self, site, tab, size, rng):
@@ -123,34 +124,36 @@ class Session:
         self.site.command("fit", "groups", self.file, "--lists=top", "--clusters=4", "--out", saved)
         poset = f"{a} > {b}\n{a} > {c}"
         for kind, call, arguments, params in [
-            ("ask", lambda: inference.ask(fit, poset, self.rankings), [poset], {"edges": poset}),
-            ("predict", lambda: inference.predict(fit, [a, b]), [a, b], {"choices": [a, b]}),
+            ("ask", partial(inference.ask, fit, poset, self.rankings), [poset], {"edges": poset}),
+            ("predict", partial(inference.predict, fit, [a, b]), [a, b], {"choices": [a, b]}),
             (
                 "simulate",
-                lambda: inference.simulate(fit, count),
-                ["--count", count],
+                partial(inference.simulate, fit, count),
+                [f"--count={count}"],
                 {"count": count},
             ),
         ]:
-            send = lambda kind=kind, params=params: self.launch(kind, params | {"run": run})  # noqa: E731
+            send = partial(self.launch, kind, params | {"run": run})
             yield self.measure(kind, call, [kind, saved, *arguments], send)
 
     def posets(self):
-        m = POSET_ITEMS[self.size]
-        edges = sparse_poset(m, 6 + m // 15, self.rng)
-        query = {"m": m, "phi": 0.7, "edges": edges}
-        for kind, call, params in [
-            ("poset-probability", lambda: inference.poset_probability(edges, m, phi=0.7), query),
+        m, relations = POSETS[self.size]
+        edges, model = sparse_poset(m, relations, self.rng), {"phi": 0.7, "time_limit": 10}
+        question, given = edges[:2], edges[2:]
+        for kind, function, posets in [
+            ("poset-probability", inference.poset_probability, {"edges": edges}),
             (
                 "poset-conditional",
-                lambda: inference.conditional_probability(
-                    edges[:2], given=edges[2:], reference=m, phi=0.7
-                ),
-                query | {"edges": edges[:2], "given": edges[2:]},
+                inference.conditional_probability,
+                {"edges": question, "given": given},
             ),
-            ("poset-marginals", lambda: inference.poset_marginals(edges, m, phi=0.7), query),
+            ("poset-marginals", inference.poset_marginals, {"edges": edges}),
         ]:
-            send = lambda kind=kind, params=params: self.launch(kind, params)  # noqa: E731
+            call, params = (
+                partial(function, *posets.values(), m, **model),
+                posets | model | {"m": m},
+            )
+            send = partial(self.launch, kind, params)
             yield self.measure(kind, call, ["run", kind, json.dumps(params)], send)
 
     def rows(self, features):
@@ -190,8 +193,8 @@ def main():
             start_up(site)
         print("| Feature | Size | Library | Command | API | Page |\n|---|---|--:|--:|--:|--:|")
         for size in [options.size] if options.size else BALLOTS:
-            session = Session(site, tab, size, np.random.default_rng(options.seed))
-            for row in session.rows(options.features):
+            trial = Trial(site, tab, size, np.random.default_rng(options.seed))
+            for row in trial.rows(options.features):
                 print(row, flush=True)
 
 

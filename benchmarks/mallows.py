@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import inference
-from inference.compiled import clock
+from inference.clock import clock
 from tests.inference.mallows.planted import plant
 
 PLANTED = [  # kind of evidence, items, people, length

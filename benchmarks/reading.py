@@ -1,7 +1,7 @@
 """Time and memory of reading ranking files, and the speed beside preflibtools.
 
     pip install preflibtools
-    python benchmarks/reading.py [--sizes 50000 500000] [--limits] [PREFLIB_FILE ...]
+    python -m benchmarks.reading [--sizes 50000 500000] [--limits] [PREFLIB_FILE ...]
 
 preflibtools is GPL, so it is no dependency. Without it, that comparison is left out.
 """

@@ -15,7 +15,7 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
-from inference.clock import clock as clock
+from inference.clock import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from inference.arrays import Flags, Floats, Indices, Ints
 from inference.compiled import kernel
+from inference.kernel_tools import at, inlined
 from inference.mallows.people import Comparisons
-from inference.mallows.work import Work
 from inference.plackett_luce.kernels.packing import Table
 from inference.posets.budget import spans
-from inference.posets.kernels import at, inlined
+from inference.work import Work
 
 _Lists = tuple[Ints, Ints, Indices, Flags]
 """The starts, stops, picks and ties of some rows of a `Table`."""

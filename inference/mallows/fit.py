@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inference.arrays import Floats, Indices
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
 from inference.mallows.ascent import MOST_THETA
 from inference.mallows.certainty import Firmness, beats_chance, firmness, phi_intervals
@@ -14,12 +14,12 @@ from inference.mallows.model import MallowsModel
 from inference.mallows.people import People, has_judges, head_counts, people_of
 from inference.mallows.search import Found, Reach, search
 from inference.mallows.total import sampled_total, total_of
-from inference.mallows.work import Work
 from inference.plackett_luce.fits import Verdict
 from inference.plackett_luce.kernels.packing import meaning, only_listed
 from inference.plackett_luce.stepwise import generators
 from inference.progress import Progress, silent
-from inference.rankings import Rankings
+from inference.rankings import Rankings, check_is_rankings
+from inference.work import Work
 
 MOST_CLUSTERS = 50
 MOST_STARTS = 1000
@@ -116,6 +116,7 @@ def fit_mallows(
     take the solvers over a few minutes to search with are fitted through their pairs,
     unless the search is to be `thorough`.
     """
+    check_is_rankings(rankings)
     started, rankings = clock(), closed_set(rankings)
     (rng,) = generators(seed, "mallows", 1)
     if starts is not None and not 1 <= starts <= MOST_STARTS:

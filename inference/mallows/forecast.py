@@ -16,8 +16,8 @@ from inference.mallows.people import Family, has_judges, pairs_used, people_of, 
 from inference.mallows.search import PATIENCE, SOLVER_ROUNDS, count_starts
 from inference.mallows.solver_calls import SolverCalls
 from inference.mallows.total import SUMMING_SECONDS
-from inference.mallows.work import Work
 from inference.rankings import Rankings
+from inference.work import Work
 
 _SAMPLE = 6
 _ROWS = 200_000

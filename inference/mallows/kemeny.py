@@ -6,8 +6,8 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
-from inference.mallows.work import Work
 from inference.posets.bits import lowest
+from inference.work import Work
 
 MOST_PROVEN = 23
 """The most items that one search over subsets takes."""

@@ -12,13 +12,13 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
+from inference.kernel_tools import at, helper, inlined
 from inference.mallows.closed_forms import factorials, mixed_gain
 from inference.mallows.people import Family
-from inference.mallows.work import Work
 from inference.posets.bits import ones
 from inference.posets.budget import spans
 from inference.posets.downsets import Lattice, list_downsets
-from inference.posets.kernels import at, helper, inlined
+from inference.work import Work
 
 MOST_ITEMS = 63
 MOST_EDGES = 4e6

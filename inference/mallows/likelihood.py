@@ -12,7 +12,7 @@ from inference.mallows.lattices import Lattices
 from inference.mallows.moves import Terrain, move_gains, places_of
 from inference.mallows.people import People, broken, joined
 from inference.mallows.solver_calls import SolverCalls
-from inference.mallows.work import Work
+from inference.work import Work
 
 MOST_ITEMS = 5000
 

@@ -11,10 +11,10 @@ from inference.errors import InputError
 from inference.mallows.ascent import memberships
 from inference.mallows.likelihood import Likelihood
 from inference.mallows.people import head_counts, people_of
-from inference.mallows.work import Work
 from inference.plackett_luce.draws import name_some
 from inference.progress import Progress, silent
 from inference.rankings import Lists, Rankings
+from inference.work import Work
 
 
 class Scores(NamedTuple):

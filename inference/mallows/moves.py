@@ -6,8 +6,8 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
-from inference.mallows.work import Work
-from inference.posets.kernels import at, helper, inlined
+from inference.kernel_tools import at, helper, inlined
+from inference.work import Work
 
 LEAST_GAIN = 1e-9
 _STEPS_IN_A_TASK = 5e7

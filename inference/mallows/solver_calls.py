@@ -8,8 +8,8 @@ from inference.arrays import Floats, Ints
 from inference.errors import TooBigError
 from inference.mallows.closed_forms import mixed_gain
 from inference.mallows.people import Family
-from inference.mallows.work import Work
 from inference.posets import poset_forecast, poset_probability
+from inference.work import Work
 
 _TIME_LIMIT = 5.0
 """An exact answer that takes longer gives way to an estimate."""

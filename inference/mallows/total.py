@@ -7,12 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Ints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import TooBigError
 from inference.mallows.ascent import memberships
 from inference.mallows.model import MallowsModel
 from inference.mallows.solver_calls import SolverCalls
-from inference.mallows.work import Work
+from inference.work import Work
 
 SUMMING_SECONDS = 45.0
 _FEWEST_TERMS = 10

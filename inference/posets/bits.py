@@ -6,7 +6,7 @@ from numba.extending import lower_builtin, type_callable
 from numba.types import Integer
 
 from inference.arrays import Indices, Ints
-from inference.posets.kernels import at, inlined
+from inference.kernel_tools import at, inlined
 
 _MIX = -7046029254386353131  # 2^64 over the golden ratio
 

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.ma
 
 from inference.arrays import Ints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError, TooBigError
 from inference.progress import Progress
 from inference.resources import Pool, spare_memory

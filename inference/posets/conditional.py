@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from inference.arrays import Ints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
 from inference.posets.answer import PosetProbability
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget

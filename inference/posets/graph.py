@@ -3,7 +3,7 @@
 import numpy as np
 
 from inference.arrays import Ints
-from inference.posets.kernels import kernel_unless_few
+from inference.kernel_tools import kernel_unless_few
 
 _BLOCK_WORDS = 32
 

@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from inference.arrays import Floats, Ints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError, TooBigError
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget
 from inference.posets.conditional import IMPOSSIBLE

@@ -8,7 +8,7 @@ import numpy as np
 
 from inference.arrays import Floats
 from inference.errors import InputError
-from inference.posets.kernels import flag, kernel_unless_few
+from inference.kernel_tools import flag, kernel_unless_few
 
 Phi = float | Sequence[float] | Floats
 Insertion = Sequence[Sequence[float]] | Sequence[Floats]

@@ -3,14 +3,14 @@
 import math
 from typing import Literal, NamedTuple, get_args
 
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
+from inference.kernel_tools import FEW_ITEMS
 from inference.posets.budget import Budget
 from inference.posets.exact.method import PLANNING, Method
 from inference.posets.exact.polytree import Polytree
 from inference.posets.exact.rimdp import Rimdp
 from inference.posets.exact.sweep import PickSweep, PlainSweep
-from inference.posets.kernels import FEW_ITEMS
 from inference.posets.models import Model
 from inference.posets.problem import Problem
 from inference.posets.reductions import Knot, Reduced, reduce

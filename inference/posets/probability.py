@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import InputError
 from inference.posets.answer import PosetProbability
 from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget, TimeLimitError

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Ints
+from inference.kernel_tools import helper, kernel_unless_few
 from inference.posets.budget import Budget
 from inference.posets.graph import inferiors, top_down
-from inference.posets.kernels import helper, kernel_unless_few
 from inference.posets.models import Model, log_factorials
 
 _VISITS_BETWEEN_CHECKS = 2_000_000

@@ -11,7 +11,6 @@ from inference.arrays import Floats, Ints
 from inference.clock import clock
 from inference.errors import InputError
 from inference.mallows.model import MallowsModel
-from inference.mallows.work import Work
 from inference.plackett_luce.draws import Draws
 from inference.plackett_luce.fits import abridged, interval_around
 from inference.plackett_luce.stepwise import generators
@@ -22,6 +21,7 @@ from inference.questions.models import Fitted, WeightsModel, as_model, numbers_o
 from inference.questions.race import Race, check_error
 from inference.questions.tally import Tally, tally
 from inference.rankings import Rankings
+from inference.work import Work
 
 _STEPS = 3e9
 _FEWEST_DRAWS = 40

@@ -13,7 +13,6 @@ from inference.errors import InputError
 from inference.mallows import MallowsModel, fit_mallows
 from inference.mallows.model import Scores
 from inference.mallows.people import has_judges, head_counts, people_of, rows_of
-from inference.mallows.work import Work
 from inference.plackett_luce import (
     Draws,
     fit_groups,
@@ -30,6 +29,7 @@ from inference.progress import Progress, portion, silent
 from inference.questions.models import thinned
 from inference.questions.race import Race, check_error
 from inference.rankings import Rankings, check_is_rankings
+from inference.work import Work
 
 FITTERS: dict[str, Callable[..., Fit | MallowsModel]] = {
     "plackett-luce": fit_plackett_luce,

@@ -13,10 +13,10 @@ from numpy.random import Generator
 from inference.arrays import Flags, Floats, Ints
 from inference.compiled import kernel
 from inference.errors import TooBigError
-from inference.mallows.work import Work
 from inference.posets.bits import members
 from inference.posets.downsets import Lattice, list_downsets
 from inference.posets.graph import inferiors, top_down
+from inference.work import Work
 
 MOST_ITEMS = 5000
 MOST_EDGES = 4e6

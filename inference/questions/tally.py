@@ -7,10 +7,10 @@ import numpy as np
 from inference.arrays import Flags, Indices, Ints
 from inference.compiled import kernel
 from inference.mallows.people import has_judges, judges_answers
-from inference.mallows.work import Work
 from inference.plackett_luce.kernels.packing import meaning
 from inference.posets.graph import cover_edges, inferiors, top_down
 from inference.rankings import Rankings
+from inference.work import Work
 
 AGREE, DISAGREE, UNDECIDED = range(3)
 _STEPS_IN_A_TASK = 5e7

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inference.compiled import clock
+from inference.clock import clock
 from inference.errors import TooBigError
 from inference.posets.budget import Budget, TimeLimitError
 from inference.posets.estimate.sparse_sweep import Job, SparseSweep, finish

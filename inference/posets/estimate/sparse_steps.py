@@ -10,6 +10,7 @@ import numpy as np
 
 from inference.arrays import Floats, Indices, Ints
 from inference.compiled import kernel
+from inference.kernel_tools import at, helper, inlined
 from inference.posets.bits import (
     copy_without,
     highest,
@@ -23,7 +24,6 @@ from inference.posets.bits import (
     toggle,
 )
 from inference.posets.exact.sweep_states import Shape
-from inference.posets.kernels import at, helper, inlined
 
 _RESERVE = 4
 """One in so many of the states kept is chosen for variety."""

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from inference.arrays import Floats, Ints
-from inference.compiled import clock
+from inference.clock import clock
 from inference.posets.bits import as_row
 from inference.posets.budget import Budget
 from inference.posets.estimate.sparse_steps import Layer, advance, lookahead, moments, odds_of

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from inference.arrays import Floats
-from inference.posets.kernels import at, inlined
+from inference.kernel_tools import at, inlined
 
 Logs = Literal[True] | None
 

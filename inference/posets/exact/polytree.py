@@ -13,9 +13,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from inference.arrays import Floats
+from inference.kernel_tools import kernel_unless_few
 from inference.posets.budget import TASK_SECONDS, Budget, Meter
 from inference.posets.exact.method import Method
-from inference.posets.kernels import kernel_unless_few
 from inference.posets.models import Model, log_factorials
 from inference.posets.reductions import Knot
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
+from inference.kernel_tools import at, flag, helper, inlined, whole
 from inference.posets.bits import ones
 from inference.posets.exact.arithmetic import Logs, add_scaled, factor, plus, times, zero
 from inference.posets.exact.rimdp_states import GAP_BITS, MOST_TRACKED, Schedule
 from inference.posets.exact.states import States
-from inference.posets.kernels import at, flag, helper, inlined, whole
 from inference.posets.models import Model, fill_chances
 
 # Rows of the odometer, which has a column for each position.

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
+from inference.kernel_tools import at, helper, inlined, whole
 from inference.posets.bits import ones
 from inference.posets.exact.states import (
     ALL_CELLS,
@@ -26,7 +27,6 @@ from inference.posets.exact.states import (
     may_expand,
 )
 from inference.posets.graph import inferiors, neighbour_ranges, top_down
-from inference.posets.kernels import at, helper, inlined, whole
 
 Bytes = NDArray[np.uint8]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats, Indices, Ints
+from inference.kernel_tools import helper, inlined
 from inference.posets.bits import intern, slots_for
-from inference.posets.kernels import helper, inlined
 
 # Places in `States.tally` and `States.cost`.
 EXPANDED, NODES, LEVEL, SLOTS = range(4)

@@ -13,11 +13,11 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.compiled import kernel
+from inference.kernel_tools import at, helper, inlined
 from inference.posets.bits import holds, members
 from inference.posets.exact.arithmetic import Logs, add_scaled, certain, factor, plus, times, zero
 from inference.posets.exact.states import LEVEL, States
 from inference.posets.exact.sweep_states import Shape, cells_and_gaps, most_between
-from inference.posets.kernels import at, helper, inlined
 
 _ROW_GAPS = 4
 _ROW_CELLS = 512

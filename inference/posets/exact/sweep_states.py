@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats, Ints
+from inference.kernel_tools import at, helper, inlined, kernel_unless_few, whole
 from inference.posets.bits import copy_without, holds_any, members, toggle
 from inference.posets.exact.arithmetic import plus
 from inference.posets.exact.states import (
@@ -19,7 +20,6 @@ from inference.posets.exact.states import (
     may_expand,
 )
 from inference.posets.graph import inferiors
-from inference.posets.kernels import at, helper, inlined, kernel_unless_few, whole
 
 _EDGE_SECONDS = 50e-9
 _NODE_SECONDS = 100e-9

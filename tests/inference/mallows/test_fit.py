@@ -180,7 +180,7 @@ def test_the_threads_do_not_change_the_result(monkeypatch):
 
 
 def test_progress_can_stop_the_search(monkeypatch):
-    monkeypatch.setattr("inference.mallows.work._REPORT_EVERY", 0)
+    monkeypatch.setattr("inference.work._REPORT_EVERY", 0)
 
     def stop(done, stage):
         if done > 0.3:

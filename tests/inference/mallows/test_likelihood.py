@@ -8,7 +8,7 @@ from inference import Rankings, poset_probability
 from inference.mallows.kemeny import consensus
 from inference.mallows.likelihood import Likelihood
 from inference.mallows.people import people_of
-from inference.mallows.work import Work
+from inference.work import Work
 from tests.inference.mallows import oracle
 from tests.inference.mallows.planted import KINDS, plant
 

@@ -18,5 +18,5 @@ def test_small_queries_compile_nothing_at_first_and_get_the_same_digits(tmp_path
     command = [sys.executable, "-c", patient + ASK.format(QUERIES)]
     first = subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
     assert not list(tmp_path.rglob("*.nbc"))
-    monkeypatch.setattr("inference.posets.kernels._SECONDS_INTERPRETED", -1)
+    monkeypatch.setattr("inference.kernel_tools._SECONDS_INTERPRETED", -1)
     assert json.loads(first) == [poset_probability(**query).log_probability for query in QUERIES]

@@ -11,8 +11,8 @@ from inference import (
     simulate_mixture,
     split_rankings,
 )
-from inference.mallows.work import Work
 from inference.questions.comparison import score_judges, split_people
+from inference.work import Work
 from tests.inference.mallows import oracle
 from tests.inference.mallows.planted import judged, plant
 

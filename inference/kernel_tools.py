@@ -1,4 +1,4 @@
-"""What the kernels of the solvers are written with."""
+"""What kernels are written with."""
 
 import time
 from collections.abc import Callable
