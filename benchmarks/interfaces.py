@@ -21,7 +21,7 @@ from playwright.sync_api import sync_playwright
 
 import inference
 from inference.clock import clock
-from tests.installation import Installation
+from tests.installation import Installation, wait_for
 
 BALLOTS = {"small": (800, 8), "large": (300_000, 14)}  # ballots and candidates
 POSETS = {"small": (12, 6), "large": (300, 12)}  # items and relations
@@ -97,7 +97,10 @@ class Trial:
         self.tab.wait_for_function(f"() => {ALL_DRAWN}")
 
     def measure(self, name, call, arguments, send, folder="runs"):
-        library = timed(call)[0]
+        try:
+            library = timed(call)[0]
+        except inference.TooBigError as refusal:
+            return f"| {name} | {self.size} | {refusal} | | | |"
         command = timed(lambda: self.site.command(*map(str, arguments)))[0]
         api, pk = timed(send)
         page = timed(lambda: self.show(f"/{folder}/{pk}/"))[0]
@@ -173,13 +176,33 @@ def start_up(site):
         print(f"rankweb {arguments}: {seconds:.2g} s", flush=True)
 
 
+def first_start():
+    """A new store on a machine with no compiled kernel."""
+    with tempfile.TemporaryDirectory() as scratch, Installation(Path(scratch), "", "") as site:
+        kernels = Path(scratch, "kernels")
+        site.env |= {"NUMBA_CACHE_DIR": str(kernels), "RANKWEB_PRECOMPILE": "true"}
+        steps = {
+            "serving, with a token": site.serve,
+            "first poset": lambda: site.ended(site.launch("poset-probability", poset=1, phi=0.5)),
+            "the rest compiled": lambda: wait_for(lambda: any(kernels.glob("compiled-*")), 600),
+            "first groups": lambda: site.ended(site.launch("groups", dataset=1)),
+            "first mixture": lambda: site.ended(site.launch("mixture", dataset=1)),
+        }
+        for name, step in steps.items():
+            started = clock()
+            step()
+            print(f"{name}: {clock() - started:.2g} s", flush=True)
+
+
 def main():
-    every = ["start-up", "read", *FITS, "questions", "posets"]
+    every = ["first-start", "start-up", "read", *FITS, "questions", "posets"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="*", default=every, help=", ".join(every))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--size", choices=BALLOTS)
     options = parser.parse_args()
+    if "first-start" in options.features:
+        first_start()
     with (
         tempfile.TemporaryDirectory() as scratch,
         Installation(Path(scratch), "", "") as site,
