@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from experiments.display import Chart, Table
+from experiments.display import Chart, Table, whole_ticks
 from experiments.kinds.base import BaseParams, Outcome, Result, Shape
 from experiments.kinds.common.cluster_display import ClusterView, describe_clusters
 from experiments.kinds.common.fitting import Arrays, FitKind
@@ -102,8 +102,9 @@ def _choice_chart(result: Result) -> Chart:
         points("They do not", lambda each: not each["agreed"], symbol="x"),
         points("Chosen", lambda each: each["clusters"] == count, size=22, **ring),
     ]
+    tried = [each["clusters"] for each in result["candidates"]]
     layout = {
-        "xaxis": {"title": {"text": "Number of groups"}, "tickformat": "d", "dtick": 1},
+        "xaxis": {"title": {"text": "Number of groups"}, **whole_ticks(tried)},
         "yaxis": {"title": {"text": "Held-out score"}},
     }
     caption = (

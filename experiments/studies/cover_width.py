@@ -16,6 +16,7 @@ from experiments.studies.base import Finding, Step, Study
 _SECONDS_AXIS = {
     "type": "log",
     "title": {"text": "Seconds"},
+    "dtick": "D2",  # at 1, 2 and 5
     "exponentformat": "none",
     "minorloglabels": "complete",
 }
