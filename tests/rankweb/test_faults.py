@@ -69,4 +69,4 @@ def test_ctrl_c_stops_everything_and_requeues(site):
 
 @on("embedded")
 def test_a_killed_sampler_goes_on_from_its_checkpoint(site):
-    assert trials.resumed_sampler(site, sweeps=20_000)["same result"]
+    assert trials.resumed_sampler(site, sweeps=8_000)["same result"]

@@ -14,7 +14,7 @@ ASK = "import inference; print([inference.poset_probability(**q).log_probability
 
 
 def test_small_queries_compile_nothing_at_first_and_get_the_same_digits(tmp_path, monkeypatch):
-    patient = "from inference.posets import kernels; kernels._SECONDS_INTERPRETED = 60; "
+    patient = "from inference import kernel_tools; kernel_tools._SECONDS_INTERPRETED = 60; "
     command = [sys.executable, "-c", patient + ASK.format(QUERIES)]
     first = subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
     assert not list(tmp_path.rglob("*.nbc"))
