@@ -19,7 +19,6 @@ from experiments.schemas import Picks
 from inference import posets
 
 _DIVERGING = [[0, "#b35806"], [0.5, "#f7f7f7"], [1, "#2166ac"]]
-_RISING = [[0, "#f7fbff"], [0.25, "#9ecae1"], [1, "#08306b"]]
 
 
 class MarginalsParams(QueryParams):
@@ -143,9 +142,7 @@ class PosetMarginals(PosetKind[MarginalsParams]):
             hoverongaps=False,
         )
         ranks = result["ranks"][order].round(4)
-        at_rank = _heat_map(
-            numbers.tolist(), items, ranks, "%{y} at rank %{x}", zmin=0, colorscale=_RISING
-        )
+        at_rank = _heat_map(numbers.tolist(), items, ranks, "%{y} at rank %{x}", zmin=0)
         return [
             Chart(
                 "pairwise",

@@ -9,8 +9,6 @@ from experiments.display import Chart, Column, Table, short_labels
 from experiments.kinds.base import Outcome, Result
 from inference.arrays import Floats
 
-Rows = Sequence[Sequence[Any]]
-
 CHARTED_ITEMS = 25
 SHARE_HELP = "The chance of being the first choice when every item is on offer"
 _TRACES = {
