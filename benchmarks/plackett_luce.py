@@ -32,11 +32,11 @@ from benchmarks.plackett_luce_peers import fit_choix, fit_coxph
 from inference import plackett_luce as models
 from inference.errors import InputError
 from inference.formats import read_rankings
-from inference.plackett_luce.kernels.packing import pack_for_fit
+from inference.packing import pack_for_fit
 from inference.plackett_luce.models.mixture import start_chain
-from inference.plackett_luce.stepwise import generators, run_side_by_side
 from inference.progress import silent
 from inference.rankings import Lists, Question, Rankings
+from inference.stepwise import generators, run_side_by_side
 
 ARI_GAPS: dict[Lists, float] = {"top": 0.03, "open": 0.06}
 HELD_OUT = {"Dublin West": ("00000002", -6.76), "Meath": ("00000003", -8.75)}

@@ -181,6 +181,12 @@ class Rankings:
         return {self.items[item]: int(votes[item]) for item in np.argsort(-votes, kind="stable")}
 
 
+def meaning(rankings: Rankings) -> Lists:
+    """Return what a missing item means, or ask when that matters and nobody has said."""
+    rankings.require_lists()
+    return rankings.lists or "top"
+
+
 def check_is_rankings(given: object) -> None:
     if not isinstance(given, Rankings):
         raise InputError(f"Give what read_rankings returns, not a {type(given).__name__}.")

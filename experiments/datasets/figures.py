@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.display import Chart, Column, Table
+from experiments.display import Chart, Column, Table, short_labels
 from inference.formats.options import MEANINGS, ReadOptions
 from inference.formats.summary import MOST_LISTED
 from inference.rankings import LISTS_CHOICES
@@ -12,7 +12,6 @@ from inference.rankings import LISTS_CHOICES
 Facts = dict[str, Any]
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
-_LONGEST_LABEL = 26
 _MOST_BARS = 15
 _LEFT_OUT = "those rankings were left out"
 _REPAIRS = {
@@ -101,11 +100,10 @@ def charts(summary: Facts, item_count: int, lists: str) -> list[Chart]:
 
 def _item_axis(labels: list[str], **more: Any) -> Facts:
     """Points carry whole labels, for hovering. Only the ticks are cut short."""
-    ticks = [t if len(t) <= _LONGEST_LABEL else f"{t[:13]}…{t[-12:]}" for t in labels]
     return {
         "type": "category",
         "tickvals": labels,
-        "ticktext": ticks,
+        "ticktext": short_labels(labels),
         "ticklabelstandoff": 5,
     } | more
 

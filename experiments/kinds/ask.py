@@ -17,6 +17,7 @@ from experiments.kinds.common.questioning import (
 from experiments.schemas import Picks
 from inference import Poset, ask
 from inference.errors import InputError
+from inference.phrases import some_relations
 from inference.posets import format_log
 from inference.questions import Chance
 from inference.questions.asking import related_items
@@ -70,7 +71,7 @@ class Ask(Kind[AskParams]):
         result = _described(answer.overall) | {
             "clusters": [_described(each) | {"share": each.share} for each in answer.clusters],
             "data": answer.data and answer.data._asdict(),
-            "question": _in_words(_poset(params)),
+            "question": some_relations(_poset(params).relations),
             "unranked": answer.unranked,
             "seconds": answer.seconds,
         }
@@ -99,11 +100,6 @@ class Ask(Kind[AskParams]):
 
 def _poset(params: AskParams) -> Poset:
     return Poset.from_relations((str(above), str(below)) for above, below in params.edges)
-
-
-def _in_words(poset: Poset) -> str:
-    shown = ", ".join(f"{above} > {below}" for above, below in poset.relations[:3])
-    return shown + f" and {len(poset.pairs) - 3:,} more" * (len(poset.pairs) > 3)
 
 
 def _described(chance: Chance) -> Result:

@@ -13,7 +13,7 @@ from inference.arrays import Flags, Floats, Indices, Ints
 from inference.compiled import kernel
 from inference.kernel_tools import at, inlined
 from inference.mallows.people import Comparisons
-from inference.plackett_luce.kernels.packing import Table
+from inference.packing import Table
 from inference.posets.budget import spans
 from inference.work import Work
 

@@ -14,11 +14,11 @@ from inference.mallows.model import MallowsModel
 from inference.mallows.people import People, has_judges, head_counts, people_of
 from inference.mallows.search import Found, Reach, search
 from inference.mallows.total import sampled_total, total_of
-from inference.plackett_luce.fits import Verdict
-from inference.plackett_luce.kernels.packing import meaning, only_listed
-from inference.plackett_luce.stepwise import generators
+from inference.phrases import Verdict
 from inference.progress import Progress, silent
-from inference.rankings import Rankings, check_is_rankings
+from inference.rankings import Rankings, check_is_rankings, meaning
+from inference.selecting import only_listed
+from inference.stepwise import generators
 from inference.work import Work
 
 MOST_CLUSTERS = 50

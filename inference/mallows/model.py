@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats, Ints
-from inference.errors import InputError
 from inference.mallows.ascent import memberships
 from inference.mallows.likelihood import Likelihood
 from inference.mallows.people import head_counts, people_of
-from inference.plackett_luce.draws import name_some
 from inference.progress import Progress, silent
 from inference.rankings import Lists, Rankings
+from inference.selecting import picks_among
 from inference.work import Work
 
 
@@ -78,9 +77,5 @@ class MallowsModel:
 
 def matched(rankings: Rankings, items: tuple[str, ...], lists: Lists) -> Rankings:
     """Number the picks as `items`, refusing others. `lists` applies if the rankings do not say."""
-    numbers = {label: number for number, label in enumerate(items)}
-    picks = np.array([numbers.get(label, -1) for label in rankings.items], np.int32)[rankings.picks]
-    if (picks < 0).any():
-        names = [rankings.items[item] for item in np.unique(rankings.picks[picks < 0])]
-        raise InputError(f"The lists name items that the fit does not have: {name_some(names)}.")
+    picks = picks_among(rankings, items)
     return replace(rankings, items=items, picks=picks, lists=rankings.lists or lists, attributes={})

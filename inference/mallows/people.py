@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from inference.arrays import Flags, Floats, Ints
 from inference.errors import InputError, TooBigError
-from inference.plackett_luce.holdout import with_counts
-from inference.plackett_luce.kernels.packing import Table, gather, meaning, pack
+from inference.packing import Table, pack
 from inference.posets.graph import cover_edges
-from inference.rankings import Rankings
+from inference.rankings import Rankings, meaning
+from inference.selecting import gather, with_counts
 
 _MOST_PAIRS = 30_000_000
 _MOST_RIVALS = 64

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from inference.arrays import Floats, Ints
 from inference.errors import InputError
+from inference.packing import pack
 from inference.plackett_luce.kernels.likelihood import log_likelihoods
-from inference.plackett_luce.kernels.packing import pack
-from inference.plackett_luce.stepwise import Stepwise, run_side_by_side
 from inference.progress import Progress, silent
 from inference.rankings import Lists, Rankings, check_is_rankings
+from inference.selecting import picks_among
+from inference.stepwise import Stepwise, run_side_by_side
 
 Components = tuple[Floats, Floats]
 """One mixture: `shares[cluster]` and `weights[cluster, item]`."""
@@ -113,24 +114,11 @@ class Draws:
                 raise InputError("A model of an open-ended set cannot score subset rankings.")
         else:
             rankings = replace(rankings, lists=self.lists)
-        numbers = {label: number for number, label in enumerate(self.items)}
-        picks = np.array([numbers.get(label, -1) for label in rankings.items])[rankings.picks]
+        picks = picks_among(rankings, self.items, allow_new=self.has_unseen)
         new = picks < 0
-        if new.any() and not self.has_unseen:
-            names = [rankings.items[item] for item in np.unique(rankings.picks[new])]
-            raise InputError(
-                f"The lists to score name items that the fit does not have: {name_some(names)}. "
-                "Only the nonparametric model and the mixture with --lists open allow new items."
-            )
         so_far = np.concatenate([[0], np.cumsum(new)])
         place = so_far[:-1] - np.repeat(so_far[rankings.starts[:-1]], rankings.lengths)
         picks[new] = len(self.items) + place[new]
         novelties = np.diff(so_far[rankings.starts])
         items = self.items + ("",) * int(novelties.max())
         return replace(rankings, items=items, picks=picks), novelties
-
-
-def name_some(labels: list[str] | tuple[str, ...], most: int = 5) -> str:
-    """Quote the first few labels, and count the others."""
-    named = ", ".join(f'"{label}"' for label in labels[:most])
-    return named + (f" and {len(labels) - most:,} more" if len(labels) > most else "")

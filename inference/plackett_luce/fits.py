@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats, Indices, Ints
+from inference.phrases import Verdict, abridged
 from inference.plackett_luce.diagnostics import Diagnostic, diagnose
 from inference.plackett_luce.draws import Draws
 from inference.plackett_luce.holdout import HeldOut
@@ -27,13 +28,6 @@ class Share(NamedTuple):
     share: float
     lower: float
     upper: float
-
-
-class Verdict(NamedTuple):
-    """Whether a result can be trusted, and one sentence that says why or what to do."""
-
-    trusted: bool
-    sentence: str
 
 
 UNSETTLED = Verdict(
@@ -152,12 +146,6 @@ class ClusterFit(Fit):
             for cluster, size in enumerate(self.sizes)
         ]
         return [f"Cluster{'Lists':>10}  Leading items", *abridged(rows)]
-
-
-def abridged(lines: list[str], most: int = 10) -> list[str]:
-    """Return the first lines of a printed table, and one that counts the others."""
-    more = len(lines) - most
-    return lines if more <= 1 else [*lines[:most], f"... and {more:,} more"]
 
 
 def summarise(draws: Floats) -> tuple[Floats, Floats, Floats]:

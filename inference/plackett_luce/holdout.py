@@ -1,15 +1,16 @@
 """Holding lists out, to judge a model by lists that it has not seen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.errors import InputError
-from inference.plackett_luce.kernels.packing import Packed, gather, only_listed, pack
-from inference.plackett_luce.stepwise import generators
+from inference.packing import Packed, pack
 from inference.rankings import Rankings
+from inference.selecting import only_listed, some_rows, with_counts
+from inference.stepwise import generators
 
 ONE_IN = 5
 FEWEST_TO_SPLIT = 10
@@ -81,27 +82,8 @@ def try_split(rankings: Rankings, whole: Packed, seed: int) -> Split | None:
         rankings = only_listed(rankings)
     # Split the table's distinct lists, so that the order of the file's rows changes nothing.
     examples = np.unique(whole.rows, return_index=True)[1]
-    train, test = split_rankings(_rows_of(rankings, examples, whole.table.counts), seed=seed)
+    train, test = split_rankings(some_rows(rankings, examples, whole.table.counts), seed=seed)
     packed = pack(
         only_listed(train) if whole.has_unseen else train, whole.lists, unseen=whole.has_unseen
     )
     return Split(packed, test) if packed.informative else None
-
-
-def with_counts(rankings: Rankings, counts: Ints) -> Rankings:
-    """Return the same rows with other counts. Rows with none are dropped."""
-    return _rows_of(rankings, np.flatnonzero(counts), counts[counts > 0])
-
-
-def _rows_of(rankings: Rankings, rows: Ints, counts: Ints) -> Rankings:
-    starts, cells = gather(rankings.starts, rows)
-    return replace(
-        rankings,
-        starts=starts,
-        picks=rankings.picks[cells],
-        tied=rankings.tied[cells],
-        counts=counts,
-        judges=None if rankings.judges is None else rankings.judges[rows],
-        empty=0,
-        sheet_rows=None,
-    )

@@ -4,7 +4,7 @@ import numpy as np
 
 from inference.arrays import Floats, Indices, Ints
 from inference.plackett_luce.kernels.vectors import loop
-from inference.plackett_luce.stepwise import Stepwise
+from inference.stepwise import Stepwise
 
 STABLE_OVERLAP = 0.5
 """A cluster is unstable if no cluster of another chain or restart overlaps it by this much."""

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from inference.arrays import Floats, Indices, Ints
 from inference.errors import InputError
 from inference.plackett_luce.samplers.gamma_process import check_sigma
-from inference.plackett_luce.stepwise import generators
 from inference.rankings import Lists, Rankings
+from inference.stepwise import generators
 
 _CELLS_AT_ONCE = 1 << 20
 

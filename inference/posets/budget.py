@@ -13,6 +13,7 @@ from inference.clock import clock
 from inference.errors import InputError, TooBigError
 from inference.progress import Progress
 from inference.resources import Pool, spare_memory
+from inference.stepwise import Answer, Job, take_turns
 
 Task = TypeVar("Task")
 
@@ -78,6 +79,14 @@ class Budget:
         if clock() - self._reported >= _REPORT_EVERY:
             self._reported = clock()
             self.progress(min(max(done, 0.0), 1.0), stage)
+
+    def finish(self, jobs: Sequence[Job[Answer]], until: float, stage: str) -> list[Answer]:
+        """Run jobs on the pool; return the answers of those that end by the clock's `until`."""
+
+        def report(_: float) -> None:
+            self.report((clock() - self.started) / self.time_limit, stage)
+
+        return take_turns(jobs, self.pool, report, until)
 
     def check(self, done: float, stage: str) -> None:
         """Report progress, and stop once the time is up."""

@@ -94,6 +94,23 @@ def neighbour_ranges(size: int, edges: Ints) -> tuple[Ints, Ints]:
 
 
 @kernel_unless_few()
+def pieces(size: int, edges: Ints) -> Ints:
+    """Return for each item the last one that is joined to it by some path of edges."""
+    last = np.zeros(size, np.int64)
+    for item in range(size):
+        last[item] = item
+    for edge in range(len(edges)):
+        a, b = edges[edge, 0], edges[edge, 1]
+        while last[a] != a or last[b] != b:
+            last[a], last[b] = last[last[a]], last[last[b]]
+            a, b = last[a], last[b]
+        last[min(a, b)] = max(a, b)
+    for item in range(size - 1, -1, -1):
+        last[item] = last[last[item]]
+    return last
+
+
+@kernel_unless_few()
 def width_of_covers(size: int, covers: Ints) -> int:
     """Return the cover width (Kenig et al., Definition 1) of items in reference order.
 

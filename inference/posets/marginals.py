@@ -13,7 +13,6 @@ from inference.posets.budget import DEFAULT_TIME_LIMIT, Budget
 from inference.posets.conditional import IMPOSSIBLE
 from inference.posets.estimate.estimator import LEAST_ERROR, ROUND, Estimator, Guide
 from inference.posets.estimate.flows import Flows, trace
-from inference.posets.estimate.sparse_sweep import Job, finish
 from inference.posets.models import Insertion, Phi
 from inference.posets.probability import check_seed
 from inference.posets.problem import (
@@ -26,6 +25,7 @@ from inference.posets.problem import (
 from inference.posets.reductions import Knot
 from inference.progress import Progress, silent
 from inference.resources import Pool
+from inference.stepwise import Job
 
 MAX_MARGINAL_ITEMS = 500
 MAX_SAMPLES = 10_000
@@ -130,7 +130,7 @@ def _exact_flows(
             (yield from trace(estimator.sweep, run, problem.model, samples, rng)) if run else None
         )
 
-    found = finish([job()], budget, budget.started + 0.4 * budget.time_limit, _STAGE)
+    found = budget.finish([job()], budget.started + 0.4 * budget.time_limit, _STAGE)
     return found[0] if found else None
 
 
@@ -149,7 +149,7 @@ def _estimated_flows(
     average = _Average(problem.size, samples, log, rng)
     for _ in range(_MOST_RUNS // ROUND):
         jobs = list(map(job, cycle(guides), rng.spawn(ROUND)))
-        for flows in filter(None, finish(jobs, budget, budget.deadline, _STAGE)):
+        for flows in filter(None, budget.finish(jobs, budget.deadline, _STAGE)):
             average.add(flows)
         if budget.seconds_left <= 0 or (average.runs > ROUND and average.stderr <= _GOAL):
             break

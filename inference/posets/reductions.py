@@ -14,7 +14,7 @@ import numpy as np
 from inference.arrays import Ints
 from inference.kernel_tools import helper, kernel_unless_few
 from inference.posets.budget import Budget
-from inference.posets.graph import inferiors, top_down
+from inference.posets.graph import inferiors, neighbour_ranges, pieces, top_down
 from inference.posets.models import Model, log_factorials
 
 _VISITS_BETWEEN_CHECKS = 2_000_000
@@ -174,15 +174,7 @@ def _inner_edges(parts: _Parts, order: Ints, first: int, end: int) -> Ints:
 @helper()
 def _side_by_side(parts: _Parts, first: int, end: int, inner: Ints, uniform: bool) -> int:
     """Group the items into connected pieces, or else into runs that no relation leaves."""
-    last = np.zeros(end - first, np.int64)
-    for item in range(end - first):
-        last[item] = item
-    for edge in range(len(inner)):
-        a, b = inner[edge, 0], inner[edge, 1]
-        while uniform and (last[a] != a or last[b] != b):
-            last[a], last[b] = last[last[a]], last[last[b]]
-            a, b = last[a], last[b]
-        last[min(a, b)] = max(last[min(a, b)], a, b)
+    last = pieces(end - first, inner) if uniform else neighbour_ranges(end - first, inner)[1]
     groups = reach = 0
     for step in range(end - first):
         item = end - first - 1 - step if uniform else step

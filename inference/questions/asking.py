@@ -11,9 +11,9 @@ from inference.arrays import Floats, Ints
 from inference.clock import clock
 from inference.errors import InputError
 from inference.mallows.model import MallowsModel
+from inference.phrases import abridged
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.fits import abridged, interval_around
-from inference.plackett_luce.stepwise import generators
+from inference.plackett_luce.fits import interval_around
 from inference.posets import Poset, format_log, poset_probability
 from inference.posets.problem import PosetLike, number_covers
 from inference.progress import Progress, portion, silent
@@ -21,6 +21,7 @@ from inference.questions.models import Fitted, WeightsModel, as_model, numbers_o
 from inference.questions.race import Race, check_error
 from inference.questions.tally import Tally, tally
 from inference.rankings import Rankings
+from inference.stepwise import generators
 from inference.work import Work
 
 _STEPS = 3e9

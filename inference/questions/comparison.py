@@ -23,12 +23,12 @@ from inference.plackett_luce import (
 )
 from inference.plackett_luce.fits import Fit
 from inference.plackett_luce.holdout import FEWEST_TO_SPLIT, ONE_IN, compare
-from inference.plackett_luce.kernels.packing import meaning, only_listed
-from inference.plackett_luce.stepwise import generators
 from inference.progress import Progress, portion, silent
 from inference.questions.models import thinned
 from inference.questions.race import Race, check_error
-from inference.rankings import Rankings, check_is_rankings
+from inference.rankings import Rankings, check_is_rankings, meaning
+from inference.selecting import only_listed
+from inference.stepwise import generators
 from inference.work import Work
 
 FITTERS: dict[str, Callable[..., Fit | MallowsModel]] = {

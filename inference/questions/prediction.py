@@ -12,9 +12,9 @@ from inference.clock import clock
 from inference.errors import InputError, TooBigError
 from inference.mallows.ascent import memberships
 from inference.mallows.model import MallowsModel
+from inference.packing import pack
 from inference.plackett_luce.draws import Draws
 from inference.plackett_luce.kernels.likelihood import cluster_log_likelihoods
-from inference.plackett_luce.kernels.packing import pack
 from inference.progress import Progress, portion, silent
 from inference.questions.asking import mallows_chances
 from inference.questions.models import Fitted, ListKind, as_model, check_list_kind, numbers_of

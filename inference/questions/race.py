@@ -15,7 +15,7 @@ from inference.compiled import kernel
 from inference.errors import TooBigError
 from inference.posets.bits import members
 from inference.posets.downsets import Lattice, list_downsets
-from inference.posets.graph import inferiors, top_down
+from inference.posets.graph import inferiors, pieces, top_down
 from inference.work import Work
 
 MOST_ITEMS = 5000
@@ -50,7 +50,7 @@ class Race:
         if size > MOST_ITEMS:
             raise TooBigError(f"The poset may have up to {MOST_ITEMS:,} items, not {size:,}.")
         self._work, self._parts = work, []
-        order, labels = top_down(size, *inferiors(size, covers)), _components(size, covers)
+        order, labels = top_down(size, *inferiors(size, covers)), pieces(size, covers)
         numbers = np.zeros(size, np.int64)
         for label in np.unique(labels[covers[:, 0]]):
             items = order[labels[order] == label]
@@ -109,20 +109,6 @@ def check_error(stderr: float) -> None:
             "The poset is too wide for an exact answer, and too unlikely for a trustworthy "
             "estimate. Ask about fewer relations."
         )
-
-
-def _components(size: int, edges: Ints) -> Ints:
-    roots = list(range(size))
-
-    def root(item: int) -> int:
-        while roots[item] != item:
-            roots[item] = roots[roots[item]]
-            item = roots[item]
-        return item
-
-    for above, below in edges.tolist():
-        roots[root(above)] = root(below)
-    return np.array([root(item) for item in range(size)], np.int64)
 
 
 @kernel

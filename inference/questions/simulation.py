@@ -11,12 +11,12 @@ from inference.compiled import kernel
 from inference.errors import InputError, TooBigError
 from inference.mallows.model import MallowsModel
 from inference.plackett_luce import Draws, simulate_mixture
-from inference.plackett_luce.kernels.packing import only_listed
 from inference.plackett_luce.simulation import untied_rankings
-from inference.plackett_luce.stepwise import generators
 from inference.progress import Progress, silent
 from inference.questions.models import Fitted, ListKind, Model, as_model, check_list_kind
 from inference.rankings import Lists, Rankings
+from inference.selecting import only_listed
+from inference.stepwise import generators
 
 MOST_PICKS = 20_000_000
 OPEN_LENGTH = 10

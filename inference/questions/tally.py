@@ -7,9 +7,8 @@ import numpy as np
 from inference.arrays import Flags, Indices, Ints
 from inference.compiled import kernel
 from inference.mallows.people import has_judges, judges_answers
-from inference.plackett_luce.kernels.packing import meaning
 from inference.posets.graph import cover_edges, inferiors, top_down
-from inference.rankings import Rankings
+from inference.rankings import Rankings, meaning
 from inference.work import Work
 
 AGREE, DISAGREE, UNDECIDED = range(3)

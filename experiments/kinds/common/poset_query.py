@@ -8,6 +8,7 @@ from pydantic import ByteSize, Field, StrictInt, model_validator
 from experiments.kinds.base import BaseParams, Job, Kind
 from experiments.schemas import Advanced, Hidden, Picks
 from inference import posets
+from inference.phrases import some_relations
 
 Item = StrictInt | str
 Relations = list[tuple[Item, Item]]
@@ -110,9 +111,7 @@ class PosetKind(Kind[Q]):
     def subject(self, params: Q) -> str:
         if params.id is not None:
             return str(params.id)
-        first = ", ".join(f"{above} > {below}" for above, below in params.edges[:3])
-        more = f" and {len(params.edges) - 3:,} more" if len(params.edges) > 3 else ""
-        return first + more or "no relations"
+        return some_relations(params.edges) or "no relations"
 
     def keywords(self, settings: dict[str, Any]) -> dict[str, Any]:
         named = {self.poset_keyword: settings["edges"], "reference": settings.get("m")}

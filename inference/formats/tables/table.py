@@ -19,6 +19,7 @@ from inference.formats.tables import vocabulary as known
 from inference.formats.tables.cells import Cells, NoRankingsError
 from inference.formats.tables.header import Column, describe_columns, find_header
 from inference.formats.text import damaged, distinct, quoted
+from inference.phrases import first_few
 from inference.rankings import Question
 
 _SAMPLE_ROWS = 400
@@ -144,8 +145,7 @@ class Table:
     def listing(self, columns: Sequence[int] | None = None) -> str:
         """Name some columns, or all, for a message."""
         columns = range(len(self.columns)) if columns is None else columns
-        more = f" and {len(columns) - 12} more" if len(columns) > 12 else ""
-        return ", ".join(quoted(self.name(column)) for column in columns[:12]) + more
+        return first_few(columns, 12, lambda column: quoted(self.name(column)))
 
     def choose(self, option: str, candidates: list[int], what: str) -> int:
         """Return the column that an option names, or the only candidate. Otherwise ask."""

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
+from inference.packing import Table
 from inference.plackett_luce.kernels.likelihood import chances, log_chance
-from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.vectors import (
     as_columns,
     as_int,

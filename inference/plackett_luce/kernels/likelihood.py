@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from inference.arrays import Floats, Indices, Ints
-from inference.plackett_luce.kernels.packing import Table
+from inference.packing import Table
 from inference.plackett_luce.kernels.tie_chances import tie_log_chance
 from inference.plackett_luce.kernels.vectors import (
     LANES,

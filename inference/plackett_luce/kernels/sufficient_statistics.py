@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
+from inference.packing import Table
 from inference.plackett_luce.kernels.exponentials import fill_exponentials
 from inference.plackett_luce.kernels.likelihood import (
     LOST_DIGITS,
@@ -24,7 +25,6 @@ from inference.plackett_luce.kernels.likelihood import (
     tie_switch,
     weight_of,
 )
-from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.tie_chances import tie_log_chance
 from inference.plackett_luce.kernels.tie_orders import reorder_ties
 from inference.plackett_luce.kernels.vectors import (

@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
 from inference.compiled import kernel
+from inference.packing import Table
 from inference.plackett_luce.kernels.likelihood import exact_left_over, tie_start
-from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.vectors import as_int, inner
 
 

@@ -10,16 +10,11 @@ from numpy.random import Generator
 from inference.arrays import Floats
 from inference.clock import clock
 from inference.errors import InputError
+from inference.packing import Packed, pack_for_fit, with_own_orders
+from inference.phrases import Verdict
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.fits import (
-    TOO_FEW,
-    TOO_SHORT,
-    ClusterFit,
-    Verdict,
-    interval_around,
-)
+from inference.plackett_luce.fits import TOO_FEW, TOO_SHORT, ClusterFit, interval_around
 from inference.plackett_luce.holdout import HeldOut, Score, Split, compare, try_split
-from inference.plackett_luce.kernels.packing import Packed, pack_for_fit, with_own_orders
 from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER
 from inference.plackett_luce.optimisers.restarts import SMOOTHING, Grouping, Starts, fit_from
 from inference.plackett_luce.partitions import (
@@ -36,9 +31,9 @@ from inference.plackett_luce.samplers.recording import (
     traces_of,
 )
 from inference.plackett_luce.samplers.running import CHAINS
-from inference.plackett_luce.stepwise import Stepwise, generators, run_side_by_side
 from inference.progress import Progress, portion, silent
 from inference.rankings import Rankings
+from inference.stepwise import Stepwise, generators, run_side_by_side
 
 RESTARTS = 8
 MOST_RESTARTS = 1000

@@ -10,20 +10,14 @@ from numpy.random import Generator
 from inference.arrays import Floats, Indices, Ints
 from inference.checkpoints import Checkpoints
 from inference.clock import clock
+from inference.packing import Packed, pack_for_fit, with_own_orders
+from inference.phrases import Verdict
 from inference.plackett_luce.diagnostics import drift
 from inference.plackett_luce.draws import Components, Draws
-from inference.plackett_luce.fits import (
-    SMALL_CLUSTER,
-    TOO_FEW,
-    TOO_SHORT,
-    ClusterFit,
-    Verdict,
-    summarise,
-)
+from inference.plackett_luce.fits import SMALL_CLUSTER, TOO_FEW, TOO_SHORT, ClusterFit, summarise
 from inference.plackett_luce.holdout import FEWEST_TO_SPLIT, HeldOut, Split, compare, try_split
 from inference.plackett_luce.kernels.assignment import draw_any_labels
 from inference.plackett_luce.kernels.likelihood import classify
-from inference.plackett_luce.kernels.packing import Packed, meaning, pack_for_fit, with_own_orders
 from inference.plackett_luce.optimisers.restarts import climb_roughly, random_start
 from inference.plackett_luce.optimisers.split_merge import WARM_UP_SWEEPS, Search, warm_up
 from inference.plackett_luce.partitions import (
@@ -47,9 +41,9 @@ from inference.plackett_luce.samplers.recording import (
     traces_of,
 )
 from inference.plackett_luce.samplers.running import CHAINS, SWEEPS, Effort, Sampler
-from inference.plackett_luce.stepwise import Stepwise, generators, part, run_side_by_side
 from inference.progress import Progress, portion, silent
-from inference.rankings import Rankings
+from inference.rankings import Rankings, meaning
+from inference.stepwise import Stepwise, generators, part, run_side_by_side
 
 _SETTLING_SWEEPS = 30
 _PROFILE_SWEEPS = 200

@@ -6,13 +6,11 @@ from functools import partial
 from inference.checkpoints import Checkpoints
 from inference.clock import clock
 from inference.errors import InputError
+from inference.packing import pack_for_fit
+from inference.phrases import Verdict
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.fits import UNSETTLED, Fit, Verdict, summarise
-from inference.plackett_luce.kernels.packing import (
-    meaning,
-    pack_for_fit,
-)
+from inference.plackett_luce.fits import UNSETTLED, Fit, summarise
 from inference.plackett_luce.samplers.gamma_process import ProcessChain, check_sigma, start_process
 from inference.plackett_luce.samplers.memory import check_memory
 from inference.plackett_luce.samplers.recording import (
@@ -22,7 +20,7 @@ from inference.plackett_luce.samplers.recording import (
 )
 from inference.plackett_luce.samplers.running import CHAINS, SWEEPS, Effort, Sampler
 from inference.progress import Progress, silent
-from inference.rankings import Rankings
+from inference.rankings import Rankings, meaning
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

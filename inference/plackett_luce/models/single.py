@@ -8,11 +8,12 @@ import numpy as np
 from inference.arrays import Floats
 from inference.checkpoints import Checkpoints
 from inference.clock import clock
+from inference.packing import pack_for_fit
+from inference.phrases import Verdict
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.fits import UNSETTLED, Fit, Verdict, summarise
+from inference.plackett_luce.fits import UNSETTLED, Fit, summarise
 from inference.plackett_luce.kernels.likelihood import log_likelihood
-from inference.plackett_luce.kernels.packing import pack_for_fit
 from inference.plackett_luce.optimisers.newton import Maximum, maximise
 from inference.plackett_luce.optimisers.runaways import Runaways, find_runaways
 from inference.plackett_luce.samplers.finite import FiniteChain, start_single
@@ -23,9 +24,9 @@ from inference.plackett_luce.samplers.recording import (
     traces_of,
 )
 from inference.plackett_luce.samplers.running import CHAINS, SWEEPS, Effort, Sampler
-from inference.plackett_luce.stepwise import run_side_by_side
 from inference.progress import Progress, portion, silent
 from inference.rankings import Rankings
+from inference.stepwise import run_side_by_side
 
 _ONE = np.ones(1)
 

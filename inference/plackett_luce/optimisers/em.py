@@ -7,10 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats
+from inference.packing import Table
 from inference.plackett_luce.draws import Components
-from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.sufficient_statistics import expect
-from inference.plackett_luce.stepwise import Stepwise
+from inference.stepwise import Stepwise
 
 
 class Estimate(NamedTuple):

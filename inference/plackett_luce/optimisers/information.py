@@ -8,13 +8,13 @@ were in the race, except inside a tie.
 import numpy as np
 
 from inference.arrays import Floats, Indices
+from inference.packing import Table
 from inference.plackett_luce.kernels.likelihood import (
     exact_left_over,
     members_of,
     tie_start,
     tie_switch,
 )
-from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.tie_chances import deadline_nodes, finish_moments
 from inference.plackett_luce.kernels.vectors import as_columns, as_int, inlined, inner, loop
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.arrays import Floats
-from inference.plackett_luce.kernels.packing import Table
+from inference.packing import Table
 from inference.plackett_luce.kernels.sufficient_statistics import Expected, expect
 from inference.plackett_luce.optimisers.em import climb
 from inference.plackett_luce.optimisers.information import information
-from inference.plackett_luce.stepwise import Stepwise, part
+from inference.stepwise import Stepwise, part
 
 DENSE_ITEMS = 3000
 """Above this, an items-by-items matrix takes too long to invert."""

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
+from inference.packing import Packed
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.likelihood import classify
-from inference.plackett_luce.kernels.packing import Packed
 from inference.plackett_luce.kernels.sufficient_statistics import expect
 from inference.plackett_luce.optimisers.em import Estimate, climb
 from inference.plackett_luce.optimisers.split_merge import merge_path
@@ -20,8 +20,8 @@ from inference.plackett_luce.partitions import (
     adjusted_rand_index,
     best_overlaps,
 )
-from inference.plackett_luce.stepwise import Stepwise, generators, run_side_by_side
 from inference.progress import Progress, portion
+from inference.stepwise import Stepwise, generators, run_side_by_side
 
 SMOOTHING = 0.25
 """Each item's imaginary wins in each group. With fewer, groups overfit their rare items."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from inference.arrays import Flags, Floats
 from inference.compiled import kernel
-from inference.plackett_luce.draws import name_some
-from inference.plackett_luce.kernels.packing import Packed, Table
+from inference.packing import Packed, Table
+from inference.phrases import name_some
 
 CAUSES = {
     "unbeaten": "never ranked below the others",

@@ -12,12 +12,12 @@ from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
 from inference.compiled import kernel
+from inference.packing import Table, select, with_own_orders
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.assignment import without_empty
 from inference.plackett_luce.kernels.leave_one_out import reassign
-from inference.plackett_luce.kernels.packing import Table, select, with_own_orders
 from inference.plackett_luce.kernels.sufficient_statistics import draw_statistics, wins_and_times
-from inference.plackett_luce.stepwise import Stepwise, part
+from inference.stepwise import Stepwise, part
 
 _FIRST_STRENGTH = 50.0
 _FIRST_CLUSTERS = 32

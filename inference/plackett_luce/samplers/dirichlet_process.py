@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
+from inference.packing import Table
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.assignment import draw_labels, draw_slices, without_empty
-from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.sufficient_statistics import Statistics, draw_statistics
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
+from inference.packing import Packed, Table, with_own_orders, without_ties
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.assignment import draw_any_labels
 from inference.plackett_luce.kernels.likelihood import log_likelihood
-from inference.plackett_luce.kernels.packing import Packed, Table, with_own_orders, without_ties
 from inference.plackett_luce.kernels.sufficient_statistics import (
     ONE_CLUSTER,
     draw_statistics,
@@ -18,7 +18,7 @@ from inference.plackett_luce.kernels.sufficient_statistics import (
 from inference.plackett_luce.optimisers.em import near_mode
 from inference.plackett_luce.samplers.gamma_weights import positive
 from inference.plackett_luce.samplers.gap_move import redraw_gap
-from inference.plackett_luce.stepwise import Stepwise
+from inference.stepwise import Stepwise
 
 
 @dataclass(eq=False)

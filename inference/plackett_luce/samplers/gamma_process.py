@@ -12,9 +12,9 @@ from numpy.random import Generator
 
 from inference.arrays import Floats, Indices
 from inference.errors import InputError
+from inference.packing import Packed, Table, with_own_orders, without_ties
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.likelihood import log_likelihood
-from inference.plackett_luce.kernels.packing import Packed, Table, with_own_orders, without_ties
 from inference.plackett_luce.kernels.sufficient_statistics import (
     ONE_CLUSTER,
     draw_statistics,
@@ -26,7 +26,7 @@ from inference.plackett_luce.samplers.gamma_weights import positive
 from inference.plackett_luce.samplers.gap_move import redraw_gap
 from inference.plackett_luce.samplers.slice_step import slice_step
 from inference.plackett_luce.samplers.tilted_stable import tilted_stable
-from inference.plackett_luce.stepwise import Stepwise
+from inference.stepwise import Stepwise
 
 SIGMA_LIMITS = (1e-6, 0.999)
 """For a sigma that is given."""

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats
+from inference.packing import Table, without_ties
 from inference.plackett_luce.kernels.likelihood import log_likelihood
-from inference.plackett_luce.kernels.packing import Table, without_ties
 from inference.plackett_luce.samplers.slice_step import slice_step
 
 _WIDE = (2.0, 100.0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inference.errors import InputError, TooBigError
-from inference.plackett_luce.kernels.packing import Packed
+from inference.packing import Packed
 from inference.resources import spare_memory
 
 _BYTES_FOR_A_PERSON = 600

@@ -7,7 +7,7 @@ import numpy as np
 
 from inference.arrays import Floats, Indices
 from inference.plackett_luce.draws import Components, Draws
-from inference.plackett_luce.stepwise import Stepwise
+from inference.stepwise import Stepwise
 
 _TRACED = 200
 _LABEL_DRAWS = 100

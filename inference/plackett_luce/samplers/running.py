@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from inference.checkpoints import Checkpoints, State
 from inference.errors import InputError
-from inference.plackett_luce.kernels.packing import Table, with_own_orders
+from inference.packing import Table, with_own_orders
 from inference.plackett_luce.samplers.recording import Chain, Record, sample
-from inference.plackett_luce.stepwise import Stepwise, generators, part, run_side_by_side
 from inference.progress import Progress
+from inference.stepwise import Stepwise, generators, part, run_side_by_side
 
 SWEEPS = 2000
 CHAINS = 2

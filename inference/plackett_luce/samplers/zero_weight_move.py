@@ -11,9 +11,9 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
+from inference.packing import Table
 from inference.plackett_luce.kernels.exponentials import fill_exponentials
 from inference.plackett_luce.kernels.likelihood import chances
-from inference.plackett_luce.kernels.packing import Table
 from inference.plackett_luce.kernels.sufficient_statistics import Statistics, add_waits, fill_waits
 from inference.plackett_luce.kernels.vectors import (
     LANES,

@@ -16,9 +16,10 @@ import numpy as np
 from inference.clock import clock
 from inference.errors import TooBigError
 from inference.posets.budget import Budget, TimeLimitError
-from inference.posets.estimate.sparse_sweep import Job, SparseSweep, finish
+from inference.posets.estimate.sparse_sweep import SparseSweep
 from inference.posets.models import Model
 from inference.posets.reductions import Knot
+from inference.stepwise import Job
 
 MOST_ITEMS = 3000
 GOAL = 0.003
@@ -129,7 +130,7 @@ class Estimator:
         if not budget.fits(self._table_bytes):
             raise budget.out_of_memory("Even an estimate")
         self.sweep = SparseSweep(knot, model)
-        trial = finish([self.sweep.picks_per_state()], budget, clock() + seconds, _STAGE)
+        trial = budget.finish([self.sweep.picks_per_state()], clock() + seconds, _STAGE)
         self.picks = trial[0] if trial else math.inf
         run_seconds = (
             self.picks * _PICK_SECONDS * (1 + knot.size / 1000) * (1 if model.mallows else 1.5)
@@ -161,7 +162,7 @@ class Estimator:
 
     def estimate(self, until: float) -> Estimate:
         """Return a confirmed estimate by the clock's `until`."""
-        for whole in finish([self.sweep.whole(self._width)], self._budget, until, _STAGE):
+        for whole in self._budget.finish([self.sweep.whole(self._width)], until, _STAGE):
             if whole:
                 return Estimate(whole.log, 0.0, (Guide(self.sweep, self._width, [whole.log]),))
         pair = confirmed = None
@@ -217,7 +218,7 @@ class Estimator:
         self._trained += 1
         heats = [min(pilot / slowness, 1.0) for pilot in range(1, slowness + 3)]
         jobs = map(partial(self._train, heats), (False, True), self._rng.spawn(2))
-        pair = finish(list(jobs), self._budget, until, _STAGE)
+        pair = self._budget.finish(list(jobs), until, _STAGE)
         self._add_runs(pair, until)
         # Only the likeliest from each end are kept, which bounds the memory.
         tried = [guide for guide in self._guides + pair if len(guide.logs) >= ROUND]
@@ -237,5 +238,5 @@ class Estimator:
 
         turns = guides * ROUND
         jobs = list(map(job, turns, self._rng.spawn(len(turns))))
-        for guide, log in finish(jobs, self._budget, until, _STAGE):
+        for guide, log in self._budget.finish(jobs, until, _STAGE):
             guide.logs.append(log)

@@ -8,8 +8,9 @@ from inference.arrays import Floats, Ints
 from inference.compiled import kernel
 from inference.posets.bits import members
 from inference.posets.estimate.sparse_steps import links
-from inference.posets.estimate.sparse_sweep import Job, Run, SparseSweep
+from inference.posets.estimate.sparse_sweep import Run, SparseSweep
 from inference.posets.models import Model, fill_chances
+from inference.stepwise import Job
 
 
 class Flows(NamedTuple):

@@ -1,33 +1,25 @@
-"""The pick sweep over sparse states, steered by a learned guess of the weight to come.
-
-Long jobs are generators that pause after each step, so that many can share the pool and be stopped.
-"""
+"""The pick sweep over sparse states, steered by a learned guess of the weight to come."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from inference.arrays import Floats, Ints
-from inference.clock import clock
 from inference.posets.bits import as_row
-from inference.posets.budget import Budget
 from inference.posets.estimate.sparse_steps import Layer, advance, lookahead, moments, odds_of
 from inference.posets.exact.sweep_states import Shape, shape_of
 from inference.posets.models import Model, log_factorials, log_pick_chances
 from inference.posets.reductions import Knot
-
-Outcome = TypeVar("Outcome")
-Job = Generator[None, None, Outcome]
+from inference.stepwise import Job
 
 _RIDGE = 0.1
 _RECALL = 0.6
 """How much of earlier pilots' lessons stands where a new pilot is silent. With none, a guide
 forgets why it avoids some states and drifts back to them; with all, noise piles up."""
 _STIFF = math.log(1000)
-_TURN_SECONDS = 0.25
 
 
 class Run(NamedTuple):
@@ -161,21 +153,3 @@ def free_runs(knot: Knot) -> list[range]:
     """Return the runs of two or more neighbours in the reference that are in no relation."""
     related = [-1, *sorted(set(knot.edges.ravel().tolist())), knot.size]
     return [range(a + 1, b) for a, b in pairwise(related) if b - a > 2]
-
-
-def finish(jobs: Sequence[Job[Outcome]], budget: Budget, until: float, stage: str) -> list[Outcome]:
-    """Run jobs on the pool; return the outcomes of those that end by the clock's `until`."""
-    outcomes: dict[int, Outcome] = {}
-
-    def take_turn(index: int) -> None:
-        try:
-            while clock() < pause:
-                next(jobs[index])
-        except StopIteration as stop:
-            outcomes[index] = stop.value
-
-    while len(outcomes) < len(jobs) and clock() < until:
-        pause = min(clock() + _TURN_SECONDS, until)
-        budget.pool.map(take_turn, [index for index in range(len(jobs)) if index not in outcomes])
-        budget.report((clock() - budget.started) / budget.time_limit, stage)
-    return [outcomes[index] for index in sorted(outcomes)]

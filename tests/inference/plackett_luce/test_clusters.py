@@ -10,6 +10,7 @@ import pytest
 
 from inference.errors import InputError, TooBigError
 from inference.formats import read_rankings
+from inference.packing import pack_for_fit
 from inference.plackett_luce import (
     adjusted_rand_index,
     fit_groups,
@@ -18,7 +19,6 @@ from inference.plackett_luce import (
     fit_plackett_luce,
     simulate_mixture,
 )
-from inference.plackett_luce.kernels.packing import pack_for_fit
 from tests.inference.plackett_luce import oracles
 from tests.inference.plackett_luce.samples import rankings_of, three_groups
 

@@ -7,7 +7,7 @@ independent, so each mean difference gives a z-score. A planted bug shows that t
 import numpy as np
 import pytest
 
-from inference.plackett_luce.kernels.packing import only_listed, pack, with_own_orders
+from inference.packing import pack, with_own_orders
 from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER
 from inference.plackett_luce.samplers import (
     closed_mixture,
@@ -17,6 +17,7 @@ from inference.plackett_luce.samplers import (
     gap_move,
     open_mixture,
 )
+from inference.selecting import only_listed
 from tests.inference.plackett_luce import oracles
 from tests.inference.plackett_luce.samples import rankings_of
 

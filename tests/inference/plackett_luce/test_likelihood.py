@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
+from inference.packing import pack
 from inference.plackett_luce.kernels.likelihood import log_likelihoods
-from inference.plackett_luce.kernels.packing import pack
 from inference.plackett_luce.kernels.sufficient_statistics import expect
 from tests.inference.plackett_luce import oracles
 from tests.inference.plackett_luce.samples import rankings_of

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from inference.plackett_luce import partitions
-from inference.plackett_luce.stepwise import run_side_by_side
 from inference.progress import silent
+from inference.stepwise import run_side_by_side
 
 DRAWS = list(np.random.default_rng(0).integers(4, size=(7, 30), dtype=np.int32))
 TOGETHER = np.array([draw[:, None] == draw for draw in DRAWS])

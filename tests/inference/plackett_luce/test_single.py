@@ -6,8 +6,8 @@ import pytest
 
 from inference.errors import InputError
 from inference.formats import read_rankings
+from inference.packing import pack
 from inference.plackett_luce import fit_plackett_luce, simulate_mixture
-from inference.plackett_luce.kernels.packing import pack
 from inference.plackett_luce.optimisers import newton
 from inference.plackett_luce.optimisers.runaways import find_runaways
 from tests.inference.plackett_luce import oracles

@@ -1,6 +1,6 @@
 """Rankings packed for the kernels: each distinct list once, as its choices and what was left."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from inference.arrays import Flags, Indices, Ints
 from inference.compiled import kernel
 from inference.errors import InputError
-from inference.plackett_luce.kernels.vectors import inlined
-from inference.rankings import Lists, Rankings, check_is_rankings
+from inference.kernel_tools import inlined
+from inference.rankings import Lists, Rankings, check_is_rankings, meaning
+from inference.selecting import gather, only_listed
 
 _LITTLE = 8000
 FEW_ITEMS = 16
@@ -61,19 +62,6 @@ class Packed:
         """On little data a step is mostly Python, and threads only fight for its lock."""
         little = len(self.table.picks) + self.table.counts.sum() + 40 * self.width < _LITTLE
         return 1 if little and (threads is None or threads > 1) else threads
-
-
-def meaning(rankings: Rankings) -> Lists:
-    """Return what a missing item means, or ask when that matters and nobody has said."""
-    rankings.require_lists()
-    return rankings.lists or "top"
-
-
-def only_listed(rankings: Rankings) -> Rankings:
-    """Drop the items that nobody lists."""
-    listed, picks = np.unique(rankings.picks, return_inverse=True)
-    items = tuple(rankings.items[item] for item in listed)
-    return replace(rankings, items=items, picks=picks.astype(np.int32), attributes={})
 
 
 def pack_for_fit(rankings: Rankings, *, unseen: bool = False) -> Packed:
@@ -131,13 +119,6 @@ def select(table: Table, rows: Ints, counts: Ints) -> Table:
 def without_ties(table: Table) -> Table:
     """Return a view of a sampler's table that takes the order it holds for each tie as true."""
     return table._replace(has_tie=np.zeros_like(table.has_tie))
-
-
-def gather(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
-    """Return the starts of `rows` when laid end to end, and where each of their cells was."""
-    lengths = np.diff(starts)[rows]
-    moved = np.concatenate([[0], np.cumsum(lengths)])
-    return moved, np.arange(moved[-1]) + np.repeat(starts[rows] - moved[:-1], lengths)
 
 
 @inlined

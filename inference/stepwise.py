@@ -1,12 +1,13 @@
-"""Running chains and restarts side by side, while the calling thread reports progress."""
+"""Running long jobs side by side, a step at a time, while the calling thread reports progress."""
 
+import math
 from collections import deque
-from collections.abc import Generator, Sequence
-from time import monotonic as _now
-from typing import Any, TypeVar
+from collections.abc import Callable, Generator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
+from inference.clock import clock
 from inference.errors import InputError
 from inference.progress import Progress
 from inference.resources import Pool
@@ -14,6 +15,8 @@ from inference.resources import Pool
 Answer = TypeVar("Answer")
 Stepwise = Generator[float, None, Answer]
 """Work that yields its share done after every short step, and returns its answer."""
+Job = Generator[None, None, Answer]
+"""The same, where a step does not know its share."""
 
 _TURN_SECONDS = 0.25
 
@@ -40,26 +43,36 @@ def run_side_by_side(
     jobs: Sequence[Stepwise[Answer]], threads: int | None, progress: Progress, stage: str
 ) -> list[Answer]:
     """Return the jobs' answers in order."""
+    with Pool(threads) as pool:
+        return take_turns(jobs, pool, lambda done: progress(done, stage))
+
+
+def take_turns(
+    jobs: Sequence[Stepwise[Answer] | Job[Answer]],
+    pool: Pool,
+    between_turns: Callable[[float], None],
+    until: float = math.inf,
+) -> list[Answer]:
+    """Return in order the answers of the jobs that end by the clock's `until`."""
     waiting = deque(range(len(jobs)))
     done = [0.0] * len(jobs)
-    answers: list[Any] = [None] * len(jobs)
+    answers: dict[int, Answer] = {}
 
-    def take_turn(deadline: float) -> None:
-        while _now() < deadline:
+    def take_turn(pause: float) -> None:
+        while clock() < pause:
             try:
                 index = waiting.popleft()
             except IndexError:
                 return
             try:
-                while _now() < deadline:
-                    done[index] = next(jobs[index])
+                while clock() < pause:
+                    done[index] = next(jobs[index]) or 0.0
                 waiting.appendleft(index)
             except StopIteration as finished:
                 done[index], answers[index] = 1.0, finished.value
 
-    with Pool(threads) as pool:
-        while waiting:
-            progress(sum(done) / len(jobs), stage)
-            deadline = _now() + _TURN_SECONDS
-            pool.map(take_turn, [deadline] * min(pool.threads, len(waiting)))
-    return answers
+    while waiting and clock() < until:
+        between_turns(sum(done) / len(jobs))
+        pause = min(clock() + _TURN_SECONDS, until)
+        pool.map(take_turn, [pause] * min(pool.threads, len(waiting)))
+    return [answers[index] for index in sorted(answers)]
