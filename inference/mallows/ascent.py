@@ -10,6 +10,7 @@ from inference.arrays import Floats, Ints
 from inference.mallows.kemeny import consensus
 from inference.mallows.likelihood import Component, Likelihood
 from inference.mallows.moves import best_moves, settle
+from inference.stepwise import Job
 
 LEAST_THETA = math.log(1e-9)
 MOST_THETA = -1e-6
@@ -58,7 +59,7 @@ class _State(NamedTuple):
 
 def climb(
     likelihood: Likelihood, components: list[Component], shares: Floats, effort: Effort
-) -> Summit:
+) -> Job[Summit]:
     """Go up until neither a new phi nor a move of one item gains anything."""
     counts, moved = likelihood.people.counts, True
     state = _State.of(likelihood, components, shares)
@@ -77,6 +78,7 @@ def climb(
         if level and not moved:
             return Summit(state.components, state.shares, state.total, True)
         likelihood.work.tick()
+        yield
     return Summit(state.components, state.shares, state.total)
 
 

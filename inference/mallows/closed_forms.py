@@ -96,14 +96,15 @@ class Layers:
 
     def wins(self, weights: Floats, work: Work) -> Floats:
         """Return at `[a, b]` the weight of the owners who put a above b."""
-        if not np.array_equal(weights, self._latest[0]):
+        latest = self._latest  # another thread's climb may replace it
+        if not np.array_equal(weights, latest[0]):
             wins, listed = np.zeros((self._size, self._size)), np.zeros(self._size)
             own = weights[self.owners]
             for span in self._spans:
                 _count_wins(self._lists, span, own, listed, wins)
                 work.tick()
-            self._latest = weights, wins + listed[:, None]
-        return self._latest[1]
+            latest = self._latest = weights, wins + listed[:, None]
+        return latest[1]
 
     def regained(
         self, places: Ints, theta: float, counts: Ints, chances: Floats, work: Work

@@ -1,6 +1,7 @@
 """Where the climbs start, how many there are, and what can be claimed of the best."""
 
 import math
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ from inference.mallows.ascent import Effort, Summit, climb
 from inference.mallows.kemeny import consensus
 from inference.mallows.likelihood import Likelihood
 from inference.mallows.moves import LEAST_GAIN, places_of, settle
+from inference.resources import Pool
+from inference.stepwise import Job, take_turns
+from inference.work import Work
 
 Reach = Literal["proven", "moves", "swaps", "pairs"]
 """The reference is the best of all; no move of one item improves it; no swap of two neighbours
@@ -25,6 +29,9 @@ _NANOSECONDS_FOR_STARTS = 4e7
 _NANOSECONDS_FOR_FEWEST = 4e9
 _FIRST_THETA = math.log(0.6)
 _MOST_SOLVER_ROUNDS = 60
+_SHORT_ROUND = (1e6, 5e7)
+"""The nanoseconds of a round for which whole climbs share the threads. A shorter round is mostly
+Python, and a longer one is shared out itself."""
 _FINALISTS = 2
 _NEAR_MISS = 0.2
 
@@ -81,25 +88,34 @@ def _point_of(summit: Summit) -> _Point:
     return _Point(list(orders), list(thetas), summit.shares)
 
 
-def _climb_from(likelihood: Likelihood, point: _Point, effort: Effort) -> Summit:
+def _climbing(likelihood: Likelihood, point: _Point, effort: Effort) -> Job[Summit]:
     components = list(map(likelihood.component, point.orders, point.thetas))
     equal = np.full(len(components), 1 / len(components))
     return climb(likelihood, components, equal if point.shares is None else point.shares, effort)
+
+
+def _climb_from(likelihood: Likelihood, point: _Point, effort: Effort) -> Summit:
+    return take_turns([_climbing(likelihood, point, effort)], Pool(1), likelihood.work.tick)[0]
 
 
 def _climbs(
     likelihood: Likelihood, points: list[_Point], first: float, last: float
 ) -> list[Summit]:
     """Climb most of the way from each point, and return the summits from the highest."""
-    several = len(points[0].orders) > 1
-    effort = Effort(60, 1e-3 + 1e-5 * likelihood.people.counts.sum() * several)
-    summits = []
-    for number, point in enumerate(points):
-        done = first + (last - first) * number / len(points)
-        likelihood.work.enter(done, f"Searching from start {number + 1} of {len(points)}")
-        summit = _climb_from(likelihood, point, effort)
+    work, pool, clusters = likelihood.work, Pool(1), len(points[0].orders)
+    effort = Effort(60, 1e-3 + 1e-5 * likelihood.people.counts.sum() * (clusters > 1))
+    if likelihood.closed and _SHORT_ROUND[0] < likelihood.cost(clusters) < _SHORT_ROUND[1]:
+        likelihood, pool = replace(likelihood, work=Work(memory_limit=work.memory_limit)), work.pool
+
+    def job(point: _Point) -> Job[Summit]:
+        summit = yield from _climbing(likelihood, point, effort)
         light = [each._replace(measure=np.zeros(0)) for each in summit.components]
-        summits.append(summit._replace(components=light))
+        return summit._replace(components=light)
+
+    def report(done: float) -> None:
+        work.enter(first + (last - first) * done, f"Searching from {len(points)} starts")
+
+    summits = take_turns(list(map(job, points)), pool, report)
     return sorted(summits, key=lambda summit: -summit.log_likelihood)
 
 

@@ -170,9 +170,11 @@ def test_the_forecast_tells_hours_from_seconds():
     assert (usual.by_pairs, thorough.by_pairs) == (True, False)
 
 
-def test_the_threads_do_not_change_the_result(monkeypatch):
+@pytest.mark.parametrize("kind", ["judges", "complete"])
+def test_the_threads_do_not_change_the_result(monkeypatch, kind):
+    monkeypatch.setattr("inference.mallows.search._SHORT_ROUND", (0, 1e9))
     monkeypatch.setattr("inference.mallows.lattices._EDGES_IN_A_TASK", 2e4)
-    _, rankings, _ = plant("judges", 9, 60, 0.7, seed=0)
+    _, rankings, _ = plant(kind, 9, 60, 0.7, seed=0)
     one, three = (fit_mallows(rankings, clusters=2, starts=3, threads=n) for n in (1, 3))
     assert one.log_likelihood == three.log_likelihood
     assert np.array_equal(one.phis, three.phis)
