@@ -46,7 +46,7 @@ class Fit(ABC):
     predictive: Draws
     """What scores new lists: the posterior draws, or the one best estimate."""
     posterior: Draws | None
-    """Thinned posterior draws of all chains, in chain order, if a sampler ran."""
+    """Thinned posterior draws of all chains, in chain order. Maximum likelihood has none."""
     traces: dict[str, Floats]
     """Quantities of the sampler by [chain, draw]."""
     weights: Floats

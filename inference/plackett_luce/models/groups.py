@@ -2,20 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from inference.arrays import Floats
+from inference.arrays import Floats, Indices
 from inference.clock import clock
 from inference.errors import InputError
 from inference.packing import Packed, pack_for_fit, with_own_orders
 from inference.phrases import Verdict
-from inference.plackett_luce.draws import Draws
+from inference.plackett_luce.draws import Components, Draws
 from inference.plackett_luce.fits import TOO_FEW, TOO_SHORT, ClusterFit, interval_around
 from inference.plackett_luce.holdout import HeldOut, Score, Split, compare, try_split
 from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER
+from inference.plackett_luce.optimisers.curvature import draws_near
 from inference.plackett_luce.optimisers.restarts import SMOOTHING, Grouping, Starts, fit_from
 from inference.plackett_luce.partitions import (
     AGREEMENT,
@@ -42,6 +44,9 @@ _FEW = (2, 3, 4, 5, 6, 7, 8, 10, 12)
 _PATIENCE = 3
 _NEAR_AGREEMENT = 0.7
 _INTERVAL_SWEEPS = 800
+_LABEL_SWEEPS = 16
+"""Enough to show how the groups overlap, when the intervals need no sampler."""
+_KEPT_DRAWS = 400
 
 
 class Candidate(NamedTuple):
@@ -58,7 +63,7 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GroupsFit(ClusterFit):
-    """The best of several runs of EM. Intervals and draws come from a sampler started there."""
+    """The best of several runs of EM. Intervals and draws come from the posterior around it."""
 
     log_likelihood: float
     candidates: tuple[Candidate, ...]
@@ -134,18 +139,16 @@ def fit_groups(
         grouping = fit_from(starts.of_every_kind(packed, count), packed, threads, step, finish=True)
         if grouping.agreed:
             break
-    jobs = [_sample_around(packed, grouping, rng) for rng in generators(seed, "around", CHAINS)]
-    records = run_side_by_side(jobs, threads, portion(progress, 0.85, 1), "Sampling intervals")
     best, labels = grouping.best, grouping.labels
-    posterior = Draws.of(packed.items, packed.lists, mixtures_of(records))
-    lower, upper = interval_around(best.weights, posterior.weights.reshape(-1, count, packed.width))
-    draws = [draw for record in records for draw in record.labels] or [labels]
+    spread = _spread_around(packed, grouping, seed, threads, portion(progress, 0.85, 1))
+    posterior = Draws.of(packed.items, packed.lists, spread.mixtures)
+    lower, upper = interval_around(best.weights, spread.weights)
     people = (np.cumsum(packed.table.counts) - 1)[np.repeat(packed.rows, rankings.counts)]
     return GroupsFit(
         predictive=Draws.of(packed.items, packed.lists, [best.components]),
         posterior=posterior,
         cluster_draws=posterior,
-        traces=traces_of(records),
+        traces=spread.traces,
         weights=best.weights,
         lower=lower,
         upper=upper,
@@ -154,7 +157,7 @@ def fit_groups(
         shares=best.shares,
         stability=grouping.stability,
         agreement=grouping.agreement,
-        co_clustering=co_clustering(labels, draws, count),
+        co_clustering=co_clustering(labels, spread.labels or [labels], count),
         log_likelihood=best.log_likelihood,
         candidates=tuple(tried[number] for number in sorted(tried)),
         one_choice_each=packed.one_choice_each,
@@ -241,9 +244,37 @@ class _Trials:
         return score.gain > score.stderr
 
 
-def _sample_around(packed: Packed, grouping: Grouping, rng: Generator) -> Stepwise[Record]:
+class _Spread(NamedTuple):
+    """Posterior draws around the best fit."""
+
+    mixtures: list[Components]
+    weights: Floats
+    """Those behind the intervals, by [draw, cluster, item]."""
+    labels: list[Indices]
+    traces: dict[str, Floats]
+
+
+def _spread_around(
+    packed: Packed, grouping: Grouping, seed: int, threads: int | None, progress: Progress
+) -> _Spread:
+    *rngs, rng = generators(seed, "around", CHAINS + 1)
+    near = draws_near(packed.table, grouping.best, rng, threads, portion(progress, 0, 0.3))
+    sweeps = _LABEL_SWEEPS if near else _INTERVAL_SWEEPS
+    jobs = [_sample_around(packed, grouping, sweeps, rng) for rng in rngs]
+    records = run_side_by_side(jobs, threads, portion(progress, 0.3, 1), "Sampling intervals")
+    labels = [draw for record in records for draw in record.labels]
+    if near:
+        return _Spread(list(islice(zip(*near, strict=True), _KEPT_DRAWS)), near[1], labels, {})
+    mixtures = mixtures_of(records)
+    weights = np.array([each / each.sum(axis=1, keepdims=True) for _, each in mixtures])
+    return _Spread(mixtures, weights, labels, traces_of(records))
+
+
+def _sample_around(
+    packed: Packed, grouping: Grouping, sweeps: int, rng: Generator
+) -> Stepwise[Record]:
     best, several = grouping.best, len(grouping.best.shares) > 1
     labels = grouping.labels.copy() if several else ONE_CLUSTER
     shares = np.maximum(best.shares, 1e-12)
     chain = FiniteChain(with_own_orders(packed.table), rng, labels, shares, best.weights, SMOOTHING)
-    return sample(chain, _INTERVAL_SWEEPS, CHAINS, labelled=several)
+    return sample(chain, sweeps, CHAINS, labelled=several)

@@ -6,6 +6,7 @@ unseen items' weights is kept, in the last column.
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -15,10 +16,9 @@ from inference.errors import InputError
 from inference.packing import Packed, Table, with_own_orders, without_ties
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.likelihood import log_likelihood
+from inference.plackett_luce.kernels.population import Population
 from inference.plackett_luce.kernels.sufficient_statistics import (
     ONE_CLUSTER,
-    draw_statistics,
-    wins_and_times,
 )
 from inference.plackett_luce.kernels.vectors import loop
 from inference.plackett_luce.optimisers.em import near_mode
@@ -48,8 +48,7 @@ class ProcessChain:
 
     def sweep(self) -> None:
         rng, (shape, rate) = self.rng, self.alpha_prior
-        statistics = draw_statistics(self.table, self.weights, self.labels, rng)
-        (wins,), (times,) = wins_and_times(statistics, 1)
+        (wins,), (times,) = self._population.draw(self.weights, rng)
         wins, times = wins[:-1].copy(), times / self.weights.sum()
 
         def density(shift: float, sigma: float) -> float:
@@ -70,6 +69,10 @@ class ProcessChain:
         shapes = np.append(rng.standard_gamma(wins - self.sigma), unseen)
         weights = positive((shapes / (1 + times))[None])
         self.weights = redraw_gap(self.table, weights, wins, self._log_prior, rng)
+
+    @cached_property
+    def _population(self) -> Population:
+        return Population(self.table, self.weights.shape[1])
 
     def _log_prior(self, weights: Floats) -> float:
         return float(-self.sigma * np.log(weights).sum() - weights.sum())

@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 import pytest
 
+from inference import stepwise
 from inference.checkpoints import Checkpoints
-from inference.plackett_luce import fit_mixture, fit_nonparametric, fit_plackett_luce, stepwise
+from inference.plackett_luce import fit_mixture, fit_nonparametric, fit_plackett_luce
 from tests.inference.plackett_luce import oracles
 from tests.inference.plackett_luce.samples import rankings_of, three_groups
 

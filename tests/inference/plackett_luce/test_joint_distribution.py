@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from inference.packing import pack, with_own_orders
-from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER
+from inference.plackett_luce.kernels import population
+from inference.plackett_luce.kernels.sufficient_statistics import ONE_CLUSTER, draw_statistics
 from inference.plackett_luce.samplers import (
     closed_mixture,
     dirichlet_process,
@@ -23,6 +24,7 @@ from tests.inference.plackett_luce.samples import rankings_of
 
 REPLICATES = 1500
 LIMIT = 4.0
+TIES = 0.15
 PRIORS = dirichlet_process.Priors(theta=(3, 3), beta=(4, 10), alpha=(6, 2))
 
 
@@ -60,7 +62,7 @@ def statistics(chain):
     return np.array(values, float)
 
 
-def observe(rng, weights, labels, meaning, longest):
+def observe(rng, weights, labels, meaning, longest, ties=TIES):
     """Draw a list for each label, and tabulate them."""
     items, orders = weights.shape[1], []
     for label in labels:
@@ -68,12 +70,12 @@ def observe(rng, weights, labels, meaning, longest):
         length = rng.integers(1 + (meaning == "subset"), longest + 1)
         on_offer = np.isin(order, rng.permutation(items)[:length])
         orders.append(order[on_offer] if meaning == "subset" else order[:length])
-    return tabulate(rng, orders, items, labels, meaning)
+    return tabulate(rng, orders, items, labels, meaning, ties)
 
 
-def tabulate(rng, orders, items, labels, meaning):
+def tabulate(rng, orders, items, labels, meaning, ties=TIES):
     """Hide some order in ties. Return the sampler's table, its labels, and the items it kept."""
-    lists = [oracles.with_ties(rng, order, 0.15) for order in orders]
+    lists = [oracles.with_ties(rng, order, ties) for order in orders]
     rankings, kept = rankings_of(lists, items, meaning), np.arange(items)
     if meaning == "open":
         rankings, kept = only_listed(rankings), np.unique(rankings.picks)
@@ -90,12 +92,12 @@ def lump_unseen(weights, kept):
     return np.concatenate([weights[..., kept], unseen + 1e-20 * weights.max()], axis=-1)
 
 
-def finite_model(meaning, clusters, items, people=20):
+def finite_model(meaning, clusters, items, people=20, ties=TIES):
     def replicate(rng):
         weights = rng.dirichlet(np.full(items, 0.7), clusters)
         shares = rng.dirichlet(np.ones(clusters))
         labels = rng.choice(clusters, people, p=shares)
-        table, labels, _ = observe(rng, weights, labels, meaning, 4)
+        table, labels, _ = observe(rng, weights, labels, meaning, 4, ties)
         labels = labels if clusters > 1 else ONE_CLUSTER
         return finite.FiniteChain(table, rng, labels, shares, weights, 0.7)
 
@@ -152,6 +154,7 @@ def shared_atoms(people):
 
 SAMPLERS = {
     "one model, top lists": finite_model("top", 1, 3, people=60),
+    "one model, pooled waits": finite_model("top", 1, 3, people=30, ties=0),
     "one model, subsets": finite_model("subset", 1, 5),
     "three groups, many items": finite_model("top", 3, 20),
     "gamma process": process(False),
@@ -191,7 +194,7 @@ def ignoring_counts(draw_statistics):
 BUGS = [
     ("closed mixture, top lists", closed_mixture, "_count_tables", one_table_for_each_item),
     ("open mixture", open_mixture, "_draw_used_counts", no_private_items),
-    ("one model, top lists", finite, "draw_statistics", ignoring_counts(finite.draw_statistics)),
+    ("one model, top lists", population, "draw_statistics", ignoring_counts(draw_statistics)),
     ("generalised gamma process", gamma_process, "tilted_stable", lambda sigma, mass, rng: mass),
 ]
 
