@@ -37,7 +37,7 @@ class Shelf(Checkpoints):
 @pytest.mark.parametrize("model", FITS)
 def test_a_resumed_run_gives_the_same_result_with_less_work(monkeypatch, model):
     ticks = iter(range(10**9))
-    monkeypatch.setattr(stepwise, "_now", lambda: next(ticks) / 100)  # a turn is some 25 steps
+    monkeypatch.setattr(stepwise, "clock", lambda: next(ticks) / 100)  # a turn is some 25 steps
     rng = np.random.default_rng(0)
     orders = three_groups(120)[0].picks.reshape(-1, 5)
     rankings = rankings_of([oracles.with_ties(rng, order, 0.1) for order in orders], 12)
