@@ -20,11 +20,13 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 import inference
+import rankweb
 from inference.clock import clock
 from tests.installation import Installation, wait_for
 
 BALLOTS = {"small": (800, 8), "large": (300_000, 14)}  # ballots and candidates
 POSETS = {"small": (12, 6), "large": (300, 12)}  # items and relations
+STUDIES = {"small": (20, 5, 2), "large": (2000, 50, 20)}  # points, posets of each size, repeats
 FITS = {
     "plackett-luce": inference.fit_plackett_luce,
     "groups": inference.fit_groups,
@@ -159,6 +161,31 @@ class Trial:
             send = partial(self.launch, kind, params)
             yield self.measure(kind, call, ["run", kind, json.dumps(params)], send)
 
+    def start(self, study, params):
+        pk = self.site.post("/experiments", json={"study": study, "params": params})["id"]
+        while True:
+            runs = self.site.api.get(f"/experiments/{pk}").json()["runs"]
+            if not runs["queued"] + runs["running"]:
+                assert runs["succeeded"] == runs["total"], runs
+                return pk
+            time.sleep(0.1)
+
+    def studies(self):
+        query = {"m": 12, "edges": sparse_poset(12, 6, self.rng)}
+        points, posets, repeats = STUDIES[self.size]
+        grid = {"phi": np.linspace(0.01, 1, points).tolist()}
+        for study, params in {
+            "sweep": {"kind": "poset-probability", "params": query, "grid": grid},
+            "cover-width": {"count": posets, "seed": int(self.rng.integers(1000))},
+            "speed-up": {"threads": [1, 2], "repeats": repeats, "seconds": 0.3},
+        }.items():
+            options = [
+                f"--{name}={value if isinstance(value, str) else json.dumps(value)}"
+                for name, value in params.items()
+            ]
+            call, send = partial(rankweb.study, study, **params), partial(self.start, study, params)
+            yield self.measure(study, call, ["study", study, *options], send, "experiments")
+
     def rows(self, features):
         if "read" in features:
             yield self.reading()
@@ -167,6 +194,8 @@ class Trial:
             yield from self.questions()
         if "posets" in features:
             yield from self.posets()
+        if "studies" in features:
+            yield from self.studies()
 
 
 def start_up(site):
@@ -195,7 +224,7 @@ def first_start():
 
 
 def main():
-    every = ["first-start", "start-up", "read", *FITS, "questions", "posets"]
+    every = ["first-start", "start-up", "read", *FITS, "questions", "posets", "studies"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="*", default=every, help=", ".join(every))
     parser.add_argument("--seed", type=int, default=1)
