@@ -18,6 +18,7 @@ from inference.plackett_luce.fits import SMALL_CLUSTER, TOO_FEW, TOO_SHORT, Clus
 from inference.plackett_luce.holdout import FEWEST_TO_SPLIT, HeldOut, Split, compare, try_split
 from inference.plackett_luce.kernels.assignment import draw_any_labels
 from inference.plackett_luce.kernels.likelihood import classify
+from inference.plackett_luce.optimisers.pruning import prune
 from inference.plackett_luce.optimisers.restarts import climb_roughly, random_start
 from inference.plackett_luce.optimisers.split_merge import WARM_UP_SWEEPS, Search, warm_up
 from inference.plackett_luce.partitions import (
@@ -174,6 +175,7 @@ def start_chain(
 ) -> Stepwise[MixtureChain]:
     """Return a chain that is warmed up and ready to sweep."""
     search = yield from warm_up(with_own_orders(packed.table), packed.width, rng, rounds)
+    yield from part(prune(search), 1, 1)
     state = (search.labels, search.sizes, search.weights, search.prior)
     chain = _model(packed)(search.table, rng, *state)
     chain.update_weights(hold_labels=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from inference.arrays import Floats, Indices, Ints
+from inference.arrays import Flags, Floats, Indices, Ints
 from inference.compiled import kernel
 from inference.packing import Table, select, with_own_orders
 from inference.plackett_luce.draws import Components
@@ -81,22 +81,21 @@ class Search:
 
         These are all that are better as one or, if `forced`, the best pair however bad.
         """
-        gains = yield from _pooling_gains(self.sizes, self.wins, self.times, self.prior)
+        by_weights, by_labels = yield from pooling_gains(
+            self.sizes, self.wins, self.times, self.prior
+        )
         # A pair is worth all of its labellings. Without this, clusters that overlap would merge.
-        overlap, pairs = self._reassign(None), np.triu_indices(len(gains), 1)
-        gains = (gains - overlap - overlap.T)[pairs]
-        into, taken = np.arange(len(overlap), dtype=np.int32), set[int]()
-        for place in np.argsort(-gains, kind="stable"):
-            if taken if forced else gains[place] <= 0:
-                break
-            kept, merged = pair = [int(side[place]) for side in pairs]
-            if taken.isdisjoint(pair):
-                taken.update(pair)
-                into[merged] = kept
-                self.weights[kept] = np.average(self.weights[pair], 0, self.sizes[pair])
+        overlap = self._reassign(None)
+        gains = by_weights + by_labels - overlap - overlap.T
+        pairs = disjoint_pairs(gains, (gains > 0) | forced)[: 1 if forced else None]
+        into = np.arange(len(gains), dtype=np.int32)
+        for pair in pairs:
+            kept, merged = pair
+            into[merged] = kept
+            self.weights[kept] = np.average(self.weights[pair], 0, self.sizes[pair])
         self.labels = into.take(self.labels)
         self.refit()
-        return bool(taken)
+        return bool(pairs)
 
     def _reassign(self, rng: Generator | None) -> Floats:
         shapes = self.prior + self.wins
@@ -140,17 +139,31 @@ def merge_path(table: Table, width: int, rng: Generator) -> Stepwise[list[Compon
         yield from part(search.sweep(3), 1, 1)
 
 
-def _pooling_gains(sizes: Ints, wins: Floats, times: Floats, prior: Floats) -> Stepwise[Floats]:
-    """Return the log evidence that each pair gains as one cluster, in the upper triangle."""
-    log_gamma = np.vectorize(math.lgamma, otypes=[np.float64])
-    alone = _evidence(wins, times, prior) + log_gamma(sizes)
-    gains = np.zeros((len(sizes), len(sizes)))
+def pooling_gains(
+    sizes: Ints | Floats, wins: Floats, times: Floats, prior: Floats
+) -> Stepwise[tuple[Floats, Floats]]:
+    """Return the log evidence that each pair gains as one cluster, in the upper triangles.
+
+    The first part is from its weights, and the second from its labels.
+    """
+    alone, by_weights = _evidence(wins, times, prior), np.zeros((len(sizes), len(sizes)))
     for last in range(1, len(sizes)):
         pooled = _evidence(wins[:last] + wins[last], times[:last] + times[last], prior)
-        pooled += log_gamma(sizes[:last] + sizes[last])
-        gains[:last, last] = pooled - alone[:last] - alone[last]
+        by_weights[:last, last] = pooled - alone[:last] - alone[last]
         yield last / len(sizes)
-    return gains
+    log_gamma = np.vectorize(math.lgamma, otypes=[np.float64])
+    apart = log_gamma(sizes)
+    return by_weights, log_gamma(sizes[:, None] + sizes) - apart[:, None] - apart
+
+
+def disjoint_pairs(gains: Floats, allowed: Flags) -> list[list[int]]:
+    """Return allowed pairs from the upper triangle, by falling gain, with no cluster in two."""
+    allowed, pairs, taken = np.triu(allowed, 1), [], set[int]()
+    for pair in np.argwhere(allowed)[np.argsort(-gains[allowed], kind="stable")].tolist():
+        if taken.isdisjoint(pair):
+            taken.update(pair)
+            pairs.append(pair)
+    return pairs
 
 
 @kernel
