@@ -10,11 +10,13 @@ from experiments.display import Chart, Table
 from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Product, Result, Shape
 from experiments.kinds.common import mallows_display
 from experiments.schemas import Advanced
+from inference.errors import TooBigError
 from inference.mallows import MallowsFit, fit_mallows, mallows_forecast
 from inference.mallows.fit import MOST_CLUSTERS, MOST_STARTS, closed_set
 from inference.mallows.model import matched
 from inference.mallows.people import head_counts
 from inference.progress import portion
+from inference.rankings import Rankings
 
 _WORTH_A_WARNING = 60.0
 _PLAIN_FIELDS = (
@@ -76,11 +78,7 @@ class Mallows(Kind[MallowsParams]):
         fit = fit_mallows(job.rankings, **options, progress=portion(job.progress, 0, 0.95))
         result = _describe(fit) | {"attributes": dict(rankings.attributes)}
         if job.test:
-            test = matched(job.test, fit.items, fit.lists)
-            scoring = portion(job.progress, 0.95, 1)
-            logs, errors = fit.scores(test, threads=job.threads, progress=scoring)
-            result["test_log_likelihood"] = float(np.average(logs, weights=head_counts(test)))
-            result["test_exact"] = not errors.any()
+            result |= _test_score(fit, matched(job.test, fit.items, fit.lists), job)
         arrays = {f"place_{name}": array for name, array in fit.firmness._asdict().items()}
         return Outcome(result, arrays | {"orders": fit.orders, "certainties": fit.certainty})
 
@@ -122,6 +120,16 @@ class Mallows(Kind[MallowsParams]):
 
     def context(self, params: MallowsParams, outcome: Outcome) -> dict[str, Any]:
         return {"notes": mallows_display.notes(outcome.result)}
+
+
+def _test_score(fit: MallowsFit, test: Rankings, job: Job) -> Result:
+    try:
+        scoring = portion(job.progress, 0.95, 1)
+        logs, errors = fit.scores(test, threads=job.threads, progress=scoring)
+    except TooBigError:  # the fit is still worth having
+        return {"test_log_likelihood": None, "test_exact": False}
+    score = float(np.average(logs, weights=head_counts(test)))
+    return {"test_log_likelihood": score, "test_exact": not errors.any()}
 
 
 def _describe(fit: MallowsFit) -> Result:

@@ -1,5 +1,6 @@
 """The likelihood of everyone's preferences under one Mallows model, by the cheapest means."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -94,12 +95,12 @@ class Likelihood:
                 measure[row] += np.bincount(self.pairs.owners, terms, count)
         return Component(order, theta, measure)
 
-    def logs(self, order: Ints, theta: float) -> Floats:
+    def logs(self, order: Ints, theta: float, seconds: float = math.inf) -> Floats:
         """Return each owner's log probability, and under it the standard error of an estimate."""
         logs = replace(self, solvers=None).component(order, theta).measure[:2]
         logs[1] = 0
-        if self.solvers:
-            logs[:, self.solvers.owners] = self.solvers.logs(places_of(order), theta, self.work)
+        if solvers := self.solvers:
+            logs[:, solvers.owners] = solvers.logs(places_of(order), theta, self.work, seconds)
         return logs
 
     def wins(self, weights: Floats) -> Floats:

@@ -15,6 +15,8 @@ from inference.rankings import Lists, Rankings
 from inference.selecting import picks_among
 from inference.work import Work
 
+SCORING_SECONDS = 120.0
+
 
 class Scores(NamedTuple):
     """Log probabilities, and their standard errors, which are 0 where they are exact."""
@@ -51,19 +53,27 @@ class MallowsModel:
         return float(np.average(self.score(rankings, progress=progress), weights=counts))
 
     def scores(
-        self, rankings: Rankings, *, threads: int | None = 1, progress: Progress = silent
+        self,
+        rankings: Rankings,
+        *,
+        threads: int | None = 1,
+        time_limit: float = SCORING_SECONDS,
+        progress: Progress = silent,
     ) -> Scores:
-        """Return `score` with its standard errors. Items are matched by label."""
+        """Return `score` with its standard errors. Items are matched by label.
+
+        It is refused if the poset solvers would need over `time_limit` seconds for a cluster.
+        """
         with Work(threads, progress) as work:
             work.enter(0, "Scoring held-out lists")
             people = people_of(matched(rankings, self.items, self.lists), work.tick)
-            logs, errors = self.weigh(Likelihood.of(people, work))[1]
+            logs, errors = self.weigh(Likelihood.of(people, work), time_limit)[1]
         return Scores(logs[people.owners], errors[people.owners])
 
-    def weigh(self, likelihood: Likelihood) -> tuple[Floats, Scores]:
+    def weigh(self, likelihood: Likelihood, seconds: float = math.inf) -> tuple[Floats, Scores]:
         """Return the chances by [cluster, owner], and the owners' scores."""
-        thetas = map(math.log, self.phis.tolist())
-        logs, errors = np.stack(list(map(likelihood.logs, self.orders, thetas)), axis=1)
+        clusters = zip(self.orders, map(math.log, self.phis.tolist()), strict=True)
+        logs, errors = np.stack([likelihood.logs(*each, seconds) for each in clusters], axis=1)
         chances, totals = memberships(logs, self.shares)
         return chances, Scores(totals, np.sqrt(((chances * errors) ** 2).sum(axis=0)))
 

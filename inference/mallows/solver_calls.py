@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from inference.arrays import Floats, Ints
+from inference.clock import clock
 from inference.errors import TooBigError
 from inference.mallows.closed_forms import mixed_gain
 from inference.mallows.people import Family
@@ -53,9 +54,28 @@ class SolverCalls:
         except TooBigError:
             return attempt(seconds)
 
-    def logs(self, places: Ints, theta: float, work: Work) -> Floats:
-        """Return the log probabilities, and under them their standard errors."""
-        return np.array([self.term(n, places, theta, work) for n in range(len(self.owners))]).T
+    def logs(self, places: Ints, theta: float, work: Work, seconds: float = math.inf) -> Floats:
+        """Return the log probabilities, and under them their standard errors.
+
+        They are found in random order, so that a tenth of the `seconds` shows whether all will do.
+        No one of them may take over an eighth.
+        """
+        started, count = clock(), len(self.owners)
+        logs, each = np.empty((2, count)), seconds / 8 if seconds < math.inf else _LAST_TIME_LIMIT
+        for done, number in enumerate(np.random.default_rng(0).permutation(count).tolist()):
+            if (spent := clock() - started) > seconds * max(done / count, 0.1):
+                raise TooBigError(
+                    "These preferences leave so much open that scoring them would take about "
+                    f"{spent * count / max(done, 1):,.0f} s, where {seconds:,.0f} s are allowed."
+                )
+            try:
+                logs[:, number] = self.term(number, places, theta, work, each)
+            except TooBigError as refusal:
+                raise TooBigError(
+                    "One person's preferences leave so much open that they could not be scored "
+                    f"in {each:,.0f} s."
+                ) from refusal
+        return logs
 
     def measure(self, places: Ints, theta: float, work: Work) -> Floats:
         """Take the derivatives by differences, which are wide where estimates add noise."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from inference.arrays import Floats, Ints
 from inference.clock import clock
-from inference.errors import InputError
+from inference.errors import InputError, TooBigError
 from inference.mallows import MallowsModel, fit_mallows
 from inference.mallows.model import Scores
 from inference.mallows.people import has_judges, head_counts, people_of, rows_of
@@ -111,16 +111,21 @@ def compare_models(
     check_is_rankings(rankings)
     started, candidates = clock(), candidates_for(rankings, models)
     train, test = split_people(rankings, seed)
-    counts, scored, left_out = head_counts(test), {}, {}
+    counts, scored, left_out, too_big = head_counts(test), {}, dict[str, str](), set[str]()
     settings = {"seed": seed, "threads": threads, "memory_limit": memory_limit}
     for number, candidate in enumerate(candidates):
         step = portion(progress, number / len(candidates), (number + 1) / len(candidates))
+        if candidate.model in too_big:
+            left_out[str(candidate)] = left_out[candidate.model]
+            continue
         try:
             _check_fair(candidate.model, train, test)
             named = _named(step, str(candidate))
             scored[str(candidate)] = _trial(candidate, train, test, settings, named)
         except InputError as error:
             left_out[str(candidate)] = str(error)
+            if isinstance(error, TooBigError):  # then so is the same model with clusters
+                too_big.add(str(candidate))
     if len(scored) < 2:
         reasons = " ".join(f"{name}: {reason}" for name, reason in left_out.items())
         raise InputError(f"Fewer than two of these models can be compared here. {reasons}")

@@ -105,7 +105,9 @@ def _summary(result: Result) -> Table:
     if _known(result):
         total = f"{result['log_likelihood']:,.2f}"
         facts["Log-likelihood" + estimate * (not result["exact"])] = total
-    if "test_log_likelihood" in result:
+    if result.get("test_log_likelihood", 0) is None:
+        facts["Score on the test file"] = "Not given, as it would take too long"
+    elif "test_log_likelihood" in result:
         title = "Score on the test file" + estimate * (not result["test_exact"])
         facts[title] = f"{result['test_log_likelihood']:.4f}"
     rows = [*facts.items(), ("Verdict", " ".join([result["verdict"], *notes(result)]))]

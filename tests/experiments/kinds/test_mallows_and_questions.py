@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -76,6 +77,15 @@ def test_the_command_gives_the_fixed_keys(lists_file):
     assert sum(cluster["share"] for cluster in result["clusters"]) == pytest.approx(1)
     assert all(0 < cluster["phi"] < 1 for cluster in result["clusters"])
     assert "Firmness" in CliRunner().invoke(main, arguments).stdout
+
+
+def test_a_fit_outlives_a_test_score_that_is_refused(lists_file, monkeypatch):
+    monkeypatch.setattr("inference.MallowsModel.scores", Mock(side_effect=inference.TooBigError))
+    arguments = ["fit", "mallows", "lists.soi", "--lists", "top", "--test", "lists.soi"]
+    assert "would take too long" in CliRunner().invoke(main, arguments).stdout
+    result = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)
+    assert result["test_log_likelihood"] is None
+    assert result["log_likelihood"] < 0
 
 
 def test_the_page_says_how_it_was_found_and_the_ranking_can_be_saved(

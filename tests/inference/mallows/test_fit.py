@@ -159,6 +159,16 @@ def test_a_sum_that_runs_out_of_time_is_estimated_from_a_sample_or_left_out(monk
     assert np.isnan(fit_mallows(rankings, starts=1).log_likelihood)
 
 
+def test_scoring_that_would_pass_its_limit_is_refused_after_a_tenth_of_it(monkeypatch):
+    monkeypatch.setattr("inference.mallows.solver_calls.clock", (ticks := count()).__next__)
+    rankings = plant("subset", 70, 200, 0.7, seed=0, length=3)[1]
+    model = fit_mallows(plant("top", 70, 50, 0.7, seed=0)[1])
+    with pytest.raises(TooBigError, match=r"about 2\d\d s, where 120 s"):
+        model.score(rankings)
+    assert next(ticks) < 20
+    assert len(model.scores(rankings, time_limit=250).logs) == 200
+
+
 def test_the_forecast_tells_hours_from_seconds():
     rng = np.random.default_rng(0)
     rows = [rng.permutation(100)[:30].tolist() for _ in range(5000)]

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from inference import (
     Draws,
     InputError,
     Rankings,
+    TooBigError,
     compare_models,
     fit_mallows,
     fit_plackett_luce,
@@ -25,6 +28,17 @@ def test_mallows_wins_on_its_own_data(kind):
     best, other = comparison.standings
     assert (best.model, best.difference, other.clearly_worse) == ("mallows", 0, True)
     assert (comparison.fitted, comparison.held_out) == (8000, 2000)
+
+
+def test_a_model_that_is_too_big_is_not_tried_again_with_clusters(monkeypatch):
+    monkeypatch.setattr(
+        "inference.MallowsModel.scores", scores := Mock(side_effect=TooBigError("No"))
+    )
+    comparison = compare_models(
+        plant("top", 5, 100, 0.5, seed=0)[1], models=[*BOTH, "mallows 3", "groups 2"]
+    )
+    assert comparison.left_out == {"mallows": "No", "mallows 3": "No"}
+    assert scores.call_count == 1
 
 
 def test_the_difference_and_its_error_come_from_the_same_held_out_lists():
