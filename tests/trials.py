@@ -8,32 +8,51 @@ import math
 import random
 import signal
 import time
+import timeit
 from collections import Counter
 from contextlib import suppress
+from functools import cache, partial
 
 import httpx
 import kombu
 import psutil
 import pytest
 
+from inference import poset_probability
 from tests.installation import wait_for
 
-# Reference sizes that take milliseconds, and about 0.3, 3 and 8 seconds.
-QUICK, BRIEF, SLOW, SLOWER = 20, 160, 300, 380
+QUICK, BRIEF, SLOW, SLOWER = 0, 0.25, 2.5, 6  # about that many seconds
+_PROBE = 160
 
 
-def launch(site, size, pairs=3):
+def query(size, pairs=3):
     """Under uniform insertion, each of some disjoint pairs is in order half the time."""
-    pk = site.launch(
-        "poset-probability",
-        m=size,
-        edges=[[item, size - 1 - item] for item in range(pairs)],
-        insertion=[[1 / places] * places for places in range(1, size + 1)],
-        method="rimdp",
-        threads=1,
-        time_limit=3600,
-    )
-    return pk, -pairs * math.log(2)
+    return {
+        "m": size,
+        "edges": [[item, size - 1 - item] for item in range(pairs)],
+        "insertion": [[1 / places] * places for places in range(1, size + 1)],
+        "method": "rimdp",
+        "threads": 1,
+        "time_limit": 3600,
+    }
+
+
+@cache
+def _probe_seconds():
+    params = query(_PROBE)
+    solve = partial(poset_probability, params.pop("edges"), params.pop("m"), **params)
+    return min(timeit.repeat(solve, timer=time.process_time, number=1, repeat=2))
+
+
+def size_for(seconds):
+    """A fault must strike during a run, however fast the machine. Time grows as size ** 4."""
+    if not seconds:
+        return 20
+    return round(_PROBE * (seconds / _probe_seconds()) ** 0.25)
+
+
+def launch(site, seconds, pairs=3):
+    return site.launch("poset-probability", **query(size_for(seconds), pairs)), -pairs * math.log(2)
 
 
 def right(site, launched):
@@ -51,8 +70,8 @@ def serve(site, *options):
     return process
 
 
-def running(site, size=SLOW):
-    launched = launch(site, size)
+def running(site, seconds=SLOW):
+    launched = launch(site, seconds)
     site.reach(launched[0], "running")
     return launched
 
@@ -225,8 +244,8 @@ def kernel_crash(site):
 
 def out_of_memory(site):
     serve(site, "--memory", "0.2")
-    doomed, neighbour = launch(site, SLOW), launch(site, QUICK)
-    assert "memory" in site.ended(doomed[0])["error"]
+    doomed, neighbour = site.launch("poset-probability", **query(300)), launch(site, QUICK)
+    assert "memory" in site.ended(doomed)["error"]
     right(site, neighbour)
     return {"clear failures": 1, "right": 1}
 
