@@ -83,7 +83,18 @@ def _reach(shares: Floats, at: int, cut: float) -> int:
 
 
 @inlined
-def _pick(running: Floats, last: int, totals: Block, chance: float, edges: Floats) -> int:
+def accumulate(odds: Floats, last: int, running: Floats) -> Block:
+    """Write each lane's sum before every block up to `last`, and return the sums after it."""
+    sums = block(0.0)
+    for at in range(0, last + LANES, LANES):
+        keep_rolled()
+        store(running, at, sums)
+        sums += load(odds, at, sums)
+    return sums
+
+
+@inlined
+def pick(running: Floats, last: int, totals: Block, chance: float, edges: Floats) -> int:
     """Find a lane by its total, and then a block by that lane's running sums, with no branch."""
     reached = running_sums(totals)
     store(edges, 1, reached)
@@ -117,18 +128,14 @@ def _draw(
             lowest = min(lowest, cell(slices, person))
         furthest = _reach(shares, furthest, lowest)
         logs += copies * chances(table, row, weights, prior, None, odds[: furthest + LANES])[1]
-        sums = block(0.0)
-        for at in range(0, furthest + LANES, LANES):
-            keep_rolled()
-            store(running, at, sums)
-            sums += load(odds, at, sums)
+        sums = accumulate(odds, furthest, running)
         for person in range(first, first + copies):
             cut, chance = cell(slices, person), cell(dice, person)
             last = _reach(shares, furthest, cut)
             sums = load(running, last, sums) + where_at_least(
                 load(shares, last, sums), block(cut), load(odds, last, sums), block(0.0)
             )
-            cluster = _pick(running, last, sums, chance, edges)
+            cluster = pick(running, last, sums, chance, edges)
             if cell(odds, cluster) > 0.0 and cell(shares, cluster) >= cut:  # but for rounding
                 labels[person] = cluster
             sizes[labels[person]] += 1

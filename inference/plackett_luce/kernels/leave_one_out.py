@@ -12,8 +12,10 @@ from numpy.random import Generator
 
 from inference.arrays import Floats, Indices, Ints
 from inference.packing import Table
+from inference.plackett_luce.kernels.assignment import accumulate, pick
 from inference.plackett_luce.kernels.likelihood import chances, log_chance
 from inference.plackett_luce.kernels.vectors import (
+    LANES,
     as_columns,
     as_int,
     cell,
@@ -52,7 +54,7 @@ def reassign(
     overlap = np.zeros((0, 0) if rng else (count, count))
     chance = rng.random(len(labels)) if rng else np.empty(0)
     clusters = _Clusters(columns, padded(sizes), kept)
-    _visit(table, clusters, labels, chance, overlap, *zeros(2, count))
+    _visit(table, clusters, labels, chance, overlap, *zeros(2, count), zeros(2, count + LANES))
     return overlap
 
 
@@ -65,6 +67,7 @@ def _visit(
     overlap: Floats,
     quick: Floats,
     careful: Floats,
+    work: Floats,
 ) -> None:
     first = 0
     for row in range(len(table.counts)):
@@ -77,8 +80,9 @@ def _visit(
             odds, stay, leave = quick, quick[own] * kept, total - quick[own]
             if kept < 1e-9:  # the other clusters' odds may have been lost beside this one's
                 odds, (stay, leave) = careful, _apart(table, row, clusters, own, careful)
-            if len(chance):
-                labels[person] = _choose(odds, own, chance[person] * (stay + leave) - stay)
+            beyond = cell(chance, person) * (stay + leave) - stay if len(chance) else 0.0
+            if beyond > 0.0:
+                labels[person] = _another(odds, own, beyond / leave, work)
             for other in range(len(overlap)):
                 ratio = min(odds[other] / max(stay, 1e-300), 1e300)
                 overlap[own, other] += math.log1p(ratio) if ratio > 1e-3 else ratio
@@ -100,10 +104,8 @@ def _apart(
 
 
 @inlined
-def _choose(odds: Floats, own: int, target: float) -> int:
-    pick, other = own, 0
-    while target > 0.0 and other < len(odds):
-        if other != own and cell(odds, other) > 0.0:
-            pick, target = other, target - cell(odds, other)
-        other += 1
-    return pick
+def _another(odds: Floats, own: int, chance: float, work: Floats) -> int:
+    held, odds[own], last = cell(odds, own), 0.0, len(odds) - LANES
+    other = pick(work[0], last, accumulate(odds, last, work[0]), chance, work[1])
+    odds[own] = held
+    return other if cell(odds, other) > 0.0 else own  # none but for rounding
