@@ -54,7 +54,8 @@ def reassign(
     overlap = np.zeros((0, 0) if rng else (count, count))
     chance = rng.random(len(labels)) if rng else np.empty(0)
     clusters = _Clusters(columns, padded(sizes), kept)
-    _visit(table, clusters, labels, chance, overlap, *zeros(2, count), zeros(2, count + LANES))
+    work = zeros(2, count + LANES)
+    _visit(table, clusters, labels, chance, overlap, work, *zeros(2, count))
     return overlap
 
 
@@ -65,9 +66,9 @@ def _visit(
     labels: Indices,
     chance: Floats,
     overlap: Floats,
+    work: Floats,
     quick: Floats,
     careful: Floats,
-    work: Floats,
 ) -> None:
     first = 0
     for row in range(len(table.counts)):

@@ -10,7 +10,6 @@ import numpy as np
 from inference.arrays import Floats
 from inference.packing import Table, without_ties
 from inference.plackett_luce.draws import Components
-from inference.plackett_luce.kernels.assignment import draw_any_labels
 from inference.plackett_luce.kernels.sufficient_statistics import Expected, expect
 from inference.plackett_luce.optimisers.em import Estimate, climb
 from inference.plackett_luce.optimisers.restarts import SMOOTHING
@@ -43,9 +42,7 @@ def prune(search: Search) -> Stepwise[None]:
             batch = len(pairs) // 2
     if len(components[0]) < len(search.sizes):
         shares, search.weights = components
-        search.labels[:] = 0
-        draw_any_labels(table, search.weights, shares, search.labels, search.rng)
-        search.refit()
+        search.deal(search.table, shares)
 
 
 def _alike(expected: Expected, prior: Floats) -> Stepwise[Pairs]:

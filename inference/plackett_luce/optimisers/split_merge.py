@@ -14,7 +14,7 @@ from inference.arrays import Flags, Floats, Indices, Ints
 from inference.compiled import kernel
 from inference.packing import Table, select, with_own_orders
 from inference.plackett_luce.draws import Components
-from inference.plackett_luce.kernels.assignment import without_empty
+from inference.plackett_luce.kernels.assignment import draw_any_labels, without_empty
 from inference.plackett_luce.kernels.leave_one_out import reassign
 from inference.plackett_luce.kernels.sufficient_statistics import draw_statistics, wins_and_times
 from inference.stepwise import Stepwise, part
@@ -22,7 +22,8 @@ from inference.stepwise import Stepwise, part
 _FIRST_STRENGTH = 50.0
 _FIRST_CLUSTERS = 32
 _SWEEPS_BY_ROUND = (100, 200, 200)
-_ENOUGH_LISTS, _LISTS_FOR_AN_ITEM = 5000, 100
+_LISTS_FOR_LARGE_CLUSTERS, _LISTS_FOR_SMALL_CLUSTERS = 5000, 50_000
+_LISTS_FOR_AN_ITEM = 100
 WARM_UP_SWEEPS = sum(_SWEEPS_BY_ROUND)
 
 
@@ -55,6 +56,12 @@ class Search:
         statistics = draw_statistics(self.table, weights, self.labels, self.rng)
         self.wins, self.times = map(np.ascontiguousarray, wins_and_times(statistics, len(weights)))
         self.weights = (self.prior + self.wins) / (self.prior.sum() + self.times)
+
+    def deal(self, table: Table, shares: Floats | Ints) -> None:
+        """Draw a cluster afresh for everyone in `table`, and go on with them."""
+        self.table, self.labels = table, np.zeros(table.counts.sum(), np.int32)
+        draw_any_labels(table, self.weights, shares / shares.sum(), self.labels, self.rng)
+        self.refit()
 
     def sweep(self, count: int) -> Stepwise[None]:
         """Alternate labels and weights."""
@@ -105,11 +112,15 @@ class Search:
 def warm_up(
     table: Table, width: int, rng: Generator, rounds: int | None = None
 ) -> Stepwise[Search]:
-    """Grow too many clusters and merge those that are alike, several times over."""
-    labels = rng.integers(_FIRST_CLUSTERS, size=table.counts.sum(), dtype=np.int32)
-    search = Search.start(table, width, labels, rng)
+    """Grow too many clusters and merge those that are alike, several times over.
+
+    Of very many lists, the first two rounds see only a sample.
+    """
+    sample = _sample(table, _LISTS_FOR_SMALL_CLUSTERS, width, rng)
+    labels = rng.integers(_FIRST_CLUSTERS, size=sample.counts.sum(), dtype=np.int32)
+    search = Search.start(sample, width, labels, rng)
     schedule, done = _SWEEPS_BY_ROUND[:rounds], 0.0
-    for sweeps in schedule:
+    for number, sweeps in enumerate(schedule, 1):
         if done:
             search.split()
         start, done = done, done + sweeps / sum(schedule)
@@ -117,7 +128,18 @@ def warm_up(
         search.learn_strength()
         while (yield from part(search.merge(), done, done)):
             yield from part(search.sweep(3), done, done)
+        if sample is not table and number == min(2, len(schedule)):
+            search.deal(table, search.sizes)
     return search
+
+
+def _sample(table: Table, lists: int, width: int, rng: Generator) -> Table:
+    """Return about so many lists, or more if the items are many. A small table stays itself."""
+    enough, people = max(lists, _LISTS_FOR_AN_ITEM * width), table.counts.sum()
+    if people <= enough:
+        return table
+    counts = rng.binomial(table.counts, enough / people)
+    return select(table, np.flatnonzero(counts), counts[counts > 0])
 
 
 def merge_path(table: Table, width: int, rng: Generator) -> Stepwise[list[Components]]:
@@ -125,11 +147,8 @@ def merge_path(table: Table, width: int, rng: Generator) -> Stepwise[list[Compon
 
     It searches only as many of the lists as it takes to see the large clusters.
     """
-    enough, people = max(_ENOUGH_LISTS, _LISTS_FOR_AN_ITEM * width), table.counts.sum()
-    if people > enough:
-        counts = rng.binomial(table.counts, enough / people)
-        table = select(table, np.flatnonzero(counts), counts[counts > 0])
-    search = yield from part(warm_up(with_own_orders(table), width, rng), 0, 0.9)
+    sample = _sample(table, _LISTS_FOR_LARGE_CLUSTERS, width, rng)
+    search = yield from part(warm_up(with_own_orders(sample), width, rng), 0, 0.9)
     path = []
     while True:
         path.append((search.sizes / search.sizes.sum(), search.weights.copy()))
