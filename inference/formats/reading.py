@@ -13,14 +13,16 @@ from inference.formats.objects import marks_from_object
 from inference.formats.options import ReadOptions
 from inference.formats.readers import FORMATS
 from inference.formats.readers.base import Glimpse
-from inference.formats.tables.cells import NoRankingsError, cells_from_text
+from inference.formats.tables.cells import Cells, NoRankingsError, cells_from_text
 from inference.formats.tables.choosing import read_table
 from inference.formats.tables.workbook import Workbook, looks_like_workbook
 from inference.formats.text import Source, decode, load, near_duplicates, quoted
 from inference.rankings import Question, Rankings
 
 _SUFFIXES = {suffix: name for name, found in FORMATS.items() for suffix in found.suffixes}
+_JSON = re.compile(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:')
 _MOST_TITLE_LINES = 5
+_TELLING_ROWS = 100
 _EXAMPLES = 5
 _PLACES_IN_WORDS = 8
 
@@ -88,12 +90,11 @@ def read_rankings(source: Any, **options: Any) -> Rankings:
 
 def _read_text(data: bytes, name: str, options: ReadOptions, whole: bool) -> Marks:
     text, encoding = decode(data, options.encoding)
-    found, title_lines = _format(text, Path(name).suffix[1:].lower())
-    chosen = options.format or ("table" if options.layout else found)
-    if title_lines and chosen == found:
-        text = "\n" * title_lines + text.split("\n", title_lines)[-1]
+    chosen, text = _format(text, Path(name).suffix[1:].lower(), options)
     if chosen in FORMATS:
         marks = FORMATS[chosen].read(text, options, whole)
+    elif _JSON.match(text):
+        raise InputError("The file is JSON. Give a table, or a ballot file such as PrefLib or BLT.")
     else:
         cells, delimiter = cells_from_text(text, options.delimiter, Path(name).stem)
         del text
@@ -103,7 +104,16 @@ def _read_text(data: bytes, name: str, options: ReadOptions, whole: bool) -> Mar
     return marks
 
 
-def _format(text: str, suffix: str) -> tuple[str, int]:
+def _format(text: str, suffix: str, options: ReadOptions) -> tuple[str, str]:
+    """Return the format to read, and the text with any title above it blanked."""
+    found, title_lines = _recognise(text, suffix)
+    chosen = options.format or ("table" if options.layout else found)
+    if title_lines and chosen == found:
+        text = "\n" * title_lines + text.split("\n", title_lines)[-1]
+    return chosen, text
+
+
+def _recognise(text: str, suffix: str) -> tuple[str, int]:
     """Go by the content first, as files get renamed. Also count the lines of title above it."""
     start, named = text[:100_000], _SUFFIXES.get(suffix)
     for skipped in range(_MOST_TITLE_LINES + 1):
@@ -125,7 +135,7 @@ def _read_workbook(book: Workbook, options: ReadOptions) -> Marks:
     outcomes: dict[str, Marks | InputError] = {}
     for sheet in named or book.visible:
         try:
-            outcomes[sheet] = read_table(book.cells(sheet), options)
+            outcomes[sheet] = _read_sheet(book.cells(sheet), options)
         except TooBigError:
             raise
         except InputError as error:
@@ -144,6 +154,19 @@ def _read_workbook(book: Workbook, options: ReadOptions) -> Marks:
         raise marks
     marks.details |= {"format": "Workbook", "sheet": sheet, "sheets": book.sheets}
     return marks
+
+
+def _read_sheet(cells: Cells, options: ReadOptions) -> Marks:
+    """A ballot file that was saved as a workbook is still in its own format."""
+    rows = range(len(cells.lines))
+    ends = sorted({*rows[:_TELLING_ROWS], *rows[-_TELLING_ROWS:]})
+    if _format("\n".join(map(cells.line, ends)) + "\n", "", options)[0] in FORMATS:
+        lines = dict(zip(cells.lines.tolist(), map(cells.line, rows), strict=True))
+        whole = "".join(lines.get(number + 1, "") + "\n" for number in range(max(lines)))
+        chosen, text = _format(whole, "", options)
+        if chosen in FORMATS:
+            return FORMATS[chosen].read(text, options, True)
+    return read_table(cells, options)
 
 
 def _examples(rankings: Rankings) -> list[str]:

@@ -41,13 +41,13 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
     found = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
     text = (found.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+    if not text or text.isspace():
+        raise InputError("The file is empty.")
     if found.contains_replacement_characters or "\0" in text:
         line = text.count("\n", 0, text.find("\0" if "\0" in text else "\ufffd")) + 1
         raise damaged(line, "this is not text. The file is damaged, or needs the option encoding")
     if encoding and found.original_encoding != encoding.lower():
         raise InputError(f"The file is not text in the encoding {quoted(encoding)}.")
-    if not text or text.isspace():
-        raise InputError("The file is empty.")
     return text, str(found.original_encoding)
 
 

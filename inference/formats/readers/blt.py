@@ -123,7 +123,9 @@ def _read_csv(text: str, head: re.Match[str]) -> Marks:
         raise damaged(last_line(text), f"the file does not name candidates 1 to {size} in order")
     ballots = text[head.end() : end.start()].replace(delimiter, " ").replace('"', " ")
     first_line = text.count("\n", 0, head.end()) + 1
-    if lost := re.compile(rf"\n{delimiter}+[0-9]").search(text, head.end(), end.start()):
+    if lost := re.compile(rf"\n{delimiter}[{delimiter} ]*[0-9]").search(
+        text, head.end(), end.start()
+    ):
         raise damaged(text.count("\n", 0, lost.end()) + 1, "the ballot has no count")
     marks = _ballots(ballots, first_line, [row[1] for row in named], False)
     marks.details = {"format": "BLT (CSV form)", "seats": int(head[3])}

@@ -27,6 +27,7 @@ _SIGNATURE = re.compile(
     re.IGNORECASE,
 )
 _OLD_SIZE = re.compile(r"\s*([0-9]{1,30})[ \t,]*\n")
+_PADDED = re.compile(r"^(?:# NUMBER ALTERNATIVES: )?[0-9]+,+\n", re.MULTILINE)
 _HEADER = re.compile(r"(?:\s*+#.*+\n?)*+")
 _NAME_LINE = re.compile(r"\n[ \t]*#[ \t]*(?i:ALTERNATIVE +NAME) +([0-9]{1,9}) *:(.*)")
 _LINE = re.compile(r"\s*(.*)\n?")
@@ -66,6 +67,8 @@ def _recognises(file: Glimpse) -> bool:
 
 def _read(text: str, _: BaseOptions, whole: bool) -> Marks:
     """Read either form. Check the body of a `whole` file against the header's totals."""
+    if _PADDED.search(text, 0, 5000):  # a spreadsheet fills every line up with commas
+        text = "\n".join(line.rstrip(",") for line in text.split("\n"))
     old = bool(_OLD_SIZE.match(text))
     header = _old_header(text) if old else _new_header(text)
     kind = header.facts.get("DATA TYPE", "").lower()

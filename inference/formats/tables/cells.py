@@ -48,6 +48,13 @@ class Cells:
         """Return one row."""
         return [self.words[code] for code in self.codes[row].tolist()]
 
+    def line(self, row: int) -> str:
+        """Return one row as the line of text that a spreadsheet split at its commas."""
+        texts = [self.words[code] for code in np.trim_zeros(self.codes[row], "b").tolist()]
+        if len(texts) > 1:
+            texts = ['"' + t.replace('"', '""') + '"' if "," in t else t for t in texts]
+        return ", ".join(texts)
+
 
 def cells_from_rows(rows: Iterable[Sequence[Any]], caption: str = "") -> Cells:
     """Gather rows of values, the first of which is line 1."""

@@ -30,3 +30,9 @@ def test_numbered_lines_are_counts_only_in_a_file_named_abif():
 def test_the_readers_start_without_the_slow_libraries():
     code = "import sys, inference.formats; print({'numba', 'scipy', 'bs4'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(("content", "cause"), [("", "is empty"), ('{\n "a": [1]}', "is JSON")])
+def test_the_wrong_file_is_named_for_what_it_is(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)

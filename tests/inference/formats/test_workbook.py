@@ -1,3 +1,4 @@
+import csv
 import io
 import zipfile
 
@@ -43,3 +44,33 @@ def test_each_limit_is_enforced(monkeypatch, unit):
 def test_what_is_no_xlsx_gets_a_message(data):
     with pytest.raises(InputError, match="workbook"):
         read(data)
+
+
+SCOTTISH = (
+    '3,1,\n2,1,2,\n1,3,\nCandidate 1,"Al, Jr",X,\nCandidate 2,Bo,Y,\nCandidate 3,Cy,Z,\nWard,'
+)
+NAMES = "".join(f"# ALTERNATIVE NAME {k}: {n}\n" for k, n in enumerate(["Al, Jr", "Bo", "Cy"], 1))
+BALLOT_FILES = [
+    SCOTTISH,
+    f"# DATA TYPE: soi\n# NUMBER ALTERNATIVES: 3\n{NAMES}2: 1,2\n1: 3\n",
+    "3\n1,Al, Jr\n2,Bo\n3,Cy\n3,3,2\n2,1,2\n1,3\n",
+]
+
+
+def opened(text):
+    """The rows that a spreadsheet makes of a text."""
+    rows = [[int(c) if c.isdigit() else c for c in row] for row in csv.reader(text.splitlines())]
+    return [row + [""] * (max(map(len, rows)) - len(row)) for row in rows]
+
+
+@pytest.mark.parametrize("text", BALLOT_FILES)
+def test_a_ballot_file_that_went_through_a_spreadsheet_reads_the_same(text):
+    saved = io.StringIO()
+    csv.writer(saved).writerows(opened(text))
+    for content in (text, saved.getvalue(), workbook(Votes=opened(text), Notes=[["Counted"]])):
+        assert orders(content) == ["Al, Jr>Bo", "Al, Jr>Bo", "Cy"]
+
+
+def test_a_ballot_whose_count_was_erased_in_a_workbook_is_refused():
+    with pytest.raises(InputError, match="Line 2: the ballot has no count"):
+        read(workbook(Votes=opened(SCOTTISH.replace("2,1,2", ",1,2"))))

@@ -159,7 +159,7 @@ def _read(table: Table, columns: list[int]) -> Marks:
     common = set.intersection(*(set(known.words_of(header.name)) for header in headers))
     cells = [text for k in columns[:50] for text in table.values[k] if not text[-1].isdigit()]
     wording = " ; ".join([headers[0].prompt, *sorted(common), *dict.fromkeys(cells)])
-    table.used["Items"] = columns
+    table.used["Item columns"] = columns
     entries = _entries(table, columns)
     return marks_from_places(table, items, table.counts(columns, ask=True), entries, wording)
 
