@@ -33,6 +33,12 @@ class Share(NamedTuple):
 UNSETTLED = Verdict(
     False, "The chains have not settled on one answer, so run the fit again with more sweeps."
 )
+TOO_VAGUE = Verdict(
+    False, "These lists are too few to tell any item from another: collect more of them."
+)
+AS_A_SUMMARY = (
+    "as a summary of everyone taken together, though groups of people may differ from it."
+)
 TOO_FEW = Verdict(False, "There are too few lists to check for clusters: collect more.")
 TOO_SHORT = Verdict(
     False,
@@ -69,6 +75,12 @@ class Fit(ABC):
     @abstractmethod
     def verdict(self) -> Verdict:
         """Whether the result can be trusted, in one sentence."""
+
+    @property
+    def vague(self) -> bool:
+        """Whether every interval spans a factor of two, and all of them overlap."""
+        wide = (self.upper > 2 * self.lower).all()
+        return bool(wide and self.lower.max() <= self.upper.min())
 
     @cached_property
     def diagnostics(self) -> dict[str, Diagnostic]:

@@ -10,7 +10,7 @@ from inference.packing import pack_for_fit
 from inference.phrases import Verdict
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.fits import UNSETTLED, Fit, summarise
+from inference.plackett_luce.fits import AS_A_SUMMARY, TOO_VAGUE, UNSETTLED, Fit, summarise
 from inference.plackett_luce.samplers.gamma_process import ProcessChain, check_sigma, start_process
 from inference.plackett_luce.samplers.memory import check_memory
 from inference.plackett_luce.samplers.recording import (
@@ -38,10 +38,12 @@ class NonparametricFit(Fit):
     def verdict(self) -> Verdict:
         if not settled(self.diagnostics):
             return UNSETTLED
+        if self.vague:
+            return TOO_VAGUE
         return Verdict(
             True,
             "The chains agree, so the shares and the chance of a new item can be trusted "
-            "as a summary of everyone taken together.",
+            + AS_A_SUMMARY,
         )
 
     def _findings(self) -> list[str]:

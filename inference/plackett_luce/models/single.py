@@ -12,7 +12,7 @@ from inference.packing import pack_for_fit
 from inference.phrases import Verdict
 from inference.plackett_luce.diagnostics import settled
 from inference.plackett_luce.draws import Draws
-from inference.plackett_luce.fits import UNSETTLED, Fit, summarise
+from inference.plackett_luce.fits import AS_A_SUMMARY, TOO_VAGUE, UNSETTLED, Fit, summarise
 from inference.plackett_luce.kernels.likelihood import log_likelihood
 from inference.plackett_luce.optimisers.newton import Maximum, maximise
 from inference.plackett_luce.optimisers.runaways import Runaways, find_runaways
@@ -70,10 +70,12 @@ class PlackettLuceFit(Fit):
             )
         if not self.converged:
             return Verdict(False, "The search for the maximum did not end: ask for the posterior.")
+        if self.vague:
+            return TOO_VAGUE
         return Verdict(
             True,
-            "The fit reached its unique maximum, so the shares can be trusted "
-            "as a summary of everyone taken together.",
+            "The fit reached its unique maximum, so the shares, within their intervals, can be "
+            f"trusted {AS_A_SUMMARY}",
         )
 
 

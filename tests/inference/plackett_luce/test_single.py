@@ -117,3 +117,9 @@ def test_incomplete_lists_need_a_meaning():
 def test_lists_that_order_nothing_are_refused():
     with pytest.raises(InputError, match="nothing to fit"):
         fit_plackett_luce(rankings_of([[[0, 1]], [[2]]], 3, "subset"))
+
+
+@pytest.mark.parametrize(("copies", "trusted"), [(1, False), (500, True)])
+def test_items_that_are_alike_are_trusted_to_be_so_only_on_many_lists(copies, trusted):
+    fit = fit_plackett_luce(read_rankings([list("abc"), list("cba"), list("bac")] * copies))
+    assert fit.verdict.trusted == trusted
