@@ -79,7 +79,8 @@ def _job(kind: Kind[Any], data: Data) -> Job:
             return saved_fit(Path(data))
         case None if not (kind.takes_dataset or kind.takes_fit):
             return Job()
-    needs = "rankings" if kind.takes_dataset else "a fit" if kind.takes_fit else "only settings"
+    fit = "a fit: what rankweb.analyse returned, or the folder in which that was saved"
+    needs = "rankings" if kind.takes_dataset else fit if kind.takes_fit else "only settings"
     raise InputError(f"A run of the kind {kind.name} takes {needs}.")
 
 

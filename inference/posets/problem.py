@@ -16,7 +16,7 @@ from inference.posets.text import parse_poset
 
 Item = str | int
 PosetLike = Poset | str | Iterable[Sequence[Item]]
-"""A poset, its typed text, or pairs `(a, b)` that each say that a ranks above b."""
+"""A poset, its typed text or lines, or pairs `(a, b)` that each say that a ranks above b."""
 Reference = Sequence[Item] | int | None
 """The items in order; or m, for the items 0 to m - 1; or None, for the poset's own order."""
 
@@ -60,7 +60,12 @@ def as_relations(poset: PosetLike) -> Poset | list[Sequence[Item]]:
     """Parse text, and list pairs, which may come only once."""
     if isinstance(poset, str):
         return parse_poset(poset)
-    return poset if isinstance(poset, Poset) else list(poset)
+    if isinstance(poset, Poset):
+        return poset
+    given = list(poset)
+    if given and all(isinstance(line, str) and ">" in line for line in given):
+        return parse_poset("\n".join(map(str, given)))
+    return given
 
 
 def first_appearance(*posets: Poset | list[Sequence[Item]]) -> tuple[str, ...]:

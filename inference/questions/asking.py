@@ -93,6 +93,8 @@ def ask(
     (rng,) = generators(seed, "ask", 1)
     labels, covers = related_items(poset)
     numbers = numbers_of(labels, model.items)
+    if rankings and set(model.items).isdisjoint(rankings.items):
+        raise InputError("These rankings have none of the model's items. Are they another file's?")
     with Work(threads, progress) as work:
         work.enter(0, "Adding up the rankings that keep the poset")
         if isinstance(model, MallowsModel):

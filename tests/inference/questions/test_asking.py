@@ -122,3 +122,18 @@ def test_the_tally_applies_counts_and_leaves_cycles_undecided():
 def test_bad_posets_are_refused(poset, message):
     with pytest.raises(InputError, match=message):
         ask(models.mallows()[0], poset)
+
+
+def test_a_list_of_typed_lines_is_a_poset_but_a_list_of_items_is_not():
+    model = single([3.0, 2.0, 1.0])
+    a, b, c = model.items
+    assert ask(model, [f"{a} > {b}", f"{a} > {c}"]).overall.probability == pytest.approx(0.5)
+    with pytest.raises(InputError, match="pair of items"):
+        ask(model, [a, b])
+
+
+def test_the_lists_of_another_file_are_refused():
+    model = single([3.0, 2.0, 1.0])
+    others, _ = simulate_mixture(np.ones((1, 2)), 5, items=["this", "that"])
+    with pytest.raises(InputError, match="none of the model's items"):
+        ask(model, [model.items[:2]], others)
