@@ -43,6 +43,9 @@ class SolverTiming(Kind[TimingParams]):
     def check(self, params: TimingParams, job: Job) -> None:
         check_query(params.edges, params.m, phi=params.phi)
 
+    def subject(self, params: TimingParams) -> str:
+        return f"{params.m:,} items"
+
     def compute(self, params: TimingParams, job: Job) -> Outcome:
         profile = poset_profile(params.edges, params.m)
         result: Result = {"cover_width": profile.cover_width, "poset_size": profile.related_items}

@@ -34,7 +34,9 @@ class RecipeParams(BaseModel):
         max_length=6,
         title="Sizes of the reference ranking (m)",
     )
-    seed: int = Field(default=1, ge=0, description="The same seed gives the same posets.")
+    seed: int = Field(
+        default=1, ge=0, description="The same seed, count and sizes give the same posets."
+    )
     item_chance: Annotated[tuple[float, float] | None, Advanced()] = _range(
         "Chance of an item", "an item is in the poset"
     )

@@ -23,6 +23,7 @@ class RunSearch(Schema):
     dataset: Id | None = None
     experiment: Id | None = None
     shared: bool = Field(False, description="Shared runs, in place of your own.")
+    single: bool = Field(False, description="Leave out the runs of experiments.")
     sort: Order = "-id"
 
 
@@ -34,6 +35,8 @@ def find_runs(user: User, search: RunSearch) -> QuerySet[Run]:
         runs = Run.visible_to(user) if search.experiment else Run.owned_by(user)
     runs = runs.filter(**{name: value for name, value in exact.items() if value})
     runs = runs.filter(with_words(search.q, "name", "headline", "tags", "notes"))
+    if search.single:
+        runs = runs.filter(experiment=None)
     if search.tag:
         # As a subquery, it reads only the small index of tagged runs.
         runs = runs.filter(pk__in=Run.objects.filter(with_tag(search.tag)).values("pk"))

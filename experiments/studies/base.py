@@ -50,6 +50,8 @@ class Study(ABC, Generic[P]):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]
+    key: ClassVar[str] = ""
+    """How to read its figures, for someone who has not read the paper."""
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
     """Other starting points than the defaults, which are the quick preset."""
     takes_data: ClassVar[bool] = False

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import cycle
 from statistics import median
 from typing import Any
 
@@ -35,6 +34,13 @@ class CoverWidth(Study[CoverWidthParams]):
         "How the time for a poset's exact probability grows with its size and its cover width, "
         "on random posets (Figures 4 and 5 of Kenig et al., 2018)."
     )
+    key = (
+        "Each point is a random poset among m items, and the time that its exact probability took. "
+        "RIMDP is the paper's method; the planner is rankweb's default, which splits a poset into "
+        "parts and picks the quickest method for each. Cover width is how tangled a poset is with "
+        "the reference ranking: going down that, the most items so far that are directly related "
+        "to one still to come. RIMDP's time can grow as m to that power."
+    )
     presets = {"the paper's (hours)": {"count": 250, "time_limit": 1200}}
     Params = CoverWidthParams
 
@@ -54,10 +60,11 @@ class CoverWidth(Study[CoverWidthParams]):
     def charts(self, params: CoverWidthParams, findings: list[Finding]) -> list[Chart]:
         groups = _grouped(findings, lambda finding: finding.point["m"])
         limit = params.time_limit
+        widths = _grouped(findings, lambda finding: finding.measures["cover_width"])
         return [
-            *(_by_size(m, group, limit) for m, group in groups.items()),
+            *(_by_size(m, group, limit, max(widths)) for m, group in groups.items()),
             _by_width(findings, limit),
-            _share_finished(groups),
+            _share_finished(widths),
         ]
 
     def tables(self, params: CoverWidthParams, findings: list[Finding]) -> list[Table]:
@@ -122,7 +129,7 @@ def _layout(x_title: str, **more: Any) -> dict[str, Any]:
     } | more
 
 
-def _by_size(m: int, findings: list[Finding], limit: float) -> Chart:
+def _by_size(m: int, findings: list[Finding], limit: float, widest: int) -> Chart:
     """RIMDP on the left and the planner on the right, on one time axis."""
     traces = [_points(findings, solver, "poset_size", limit) for solver in SOLVERS]
     for trace in traces:
@@ -137,6 +144,8 @@ def _by_size(m: int, findings: list[Finding], limit: float) -> Chart:
         xaxis2={"title": right, "domain": [0.52, 1], "matches": "x", **ticks},
         coloraxis={
             "colorscale": "Viridis",
+            "cmin": 0,
+            "cmax": widest,
             "colorbar": {"title": {"text": "Cover width", "side": "right"}, "thickness": 12},
         },
         showlegend=False,
@@ -154,25 +163,21 @@ def _by_width(findings: list[Finding], limit: float) -> Chart:
     return Chart("width", "Time against cover width", traces, _layout("Cover width"), _LIMIT_NOTE)
 
 
-def _share_finished(groups: dict[int, list[Finding]]) -> Chart:
-    traces = []
-    for (m, findings), dash in zip(groups.items(), cycle(["solid", "dash", "dot", "dashdot"])):
-        widths = _grouped(findings, lambda finding: finding.measures["cover_width"])
-        traces += [
-            {
-                "type": "scatter",
-                "mode": "lines+markers",
-                "name": f"{title}, m = {m}",
-                "x": list(widths),
-                "y": [_summary(group, solver)[0] for group in widths.values()],
-                "line": {"color": _COLOURS[solver], "dash": dash},
-                "marker": {"size": 5},
-            }
-            for solver, title in SOLVERS.items()
-        ]
-    share = {"title": {"text": "Posets finished"}, "tickformat": ".0%", "range": [-0.05, 1.05]}
+def _share_finished(widths: dict[int, list[Finding]]) -> Chart:
+    traces = [
+        {
+            "type": "bar",
+            "name": title,
+            "x": list(widths),
+            "y": [_summary(group, solver)[0] for group in widths.values()],
+            "hovertext": [f"of {len(group):,} posets" for group in widths.values()],
+            "marker": {"color": _COLOURS[solver]},
+        }
+        for solver, title in SOLVERS.items()
+    ]
+    share = {"title": {"text": "Posets finished"}, "tickformat": ".0%", "range": [0, 1]}
     layout = _layout("Cover width", yaxis=share, meta={})
-    return Chart("finished", "Share finished, by cover width", traces, layout)
+    return Chart("finished", "Share finished, by cover width", traces, layout, "Of every m.")
 
 
 study = CoverWidth()

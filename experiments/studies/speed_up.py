@@ -17,6 +17,7 @@ from inference.posets import PAPER_RECIPES, poset_forecast, random_queries
 
 _CANDIDATES = 600
 _MEMORY = 10**9
+_NOISY = 1.5
 
 
 class SpeedUpParams(StudyParams):
@@ -42,14 +43,27 @@ class Timing(NamedTuple):
     crowded: bool
     """More threads than its worker had cores."""
     seconds: float
+    speed_up: float
+    """Of the median time."""
     speed_ups: list[float]
     links: list[str]
+
+    @property
+    def note(self) -> str:
+        if self.crowded:
+            return "More threads than cores"
+        noisy = max(self.speed_ups) > _NOISY * min(self.speed_ups)
+        return "The repeats differ widely: was the machine busy?" * noisy
 
 
 class SpeedUp(Study[SpeedUpParams]):
     name = "speed-up"
     title = "Speed-up"
     summary = "How much faster RIMDP is on more threads (Figure 6 of Kenig et al., 2018)."
+    key = (
+        "RIMDP, the paper's exact method, solves one random poset again and again. Speed-up is the "
+        "median time on one thread over the time on several; ideally it is the number of threads."
+    )
     presets = {"the paper's (30 threads)": {"threads": list(range(1, 31)), "seconds": 10}}
     Params = SpeedUpParams
 
@@ -81,9 +95,11 @@ class SpeedUp(Study[SpeedUpParams]):
             [
                 timing.threads,
                 timing.seconds,
-                *(spread(timing.speed_ups) for spread in (median, min, max)),
-                median(timing.speed_ups) / timing.threads,
-                "More threads than cores" if timing.crowded else "",
+                timing.speed_up,
+                min(timing.speed_ups),
+                max(timing.speed_ups),
+                timing.speed_up / timing.threads,
+                timing.note,
             ]
             for timing in _timings(findings)
         ]
@@ -113,13 +129,14 @@ def _timings(findings: list[Finding]) -> list[Timing]:
             groups[finding.point["threads"]].append(finding)
     if 1 not in groups:
         return []
-    baseline = median(finding.seconds for finding in groups[1])
+    typical = {key: median(each.seconds for each in group) for key, group in groups.items()}
     return [
         Timing(
             threads,
             any(finding.cores < threads for finding in group),
-            median(finding.seconds for finding in group),
-            [baseline / finding.seconds for finding in group],
+            typical[threads],
+            typical[1] / typical[threads],
+            [typical[1] / finding.seconds for finding in group],
             [finding.link for finding in group],
         )
         for threads, group in sorted(groups.items())
@@ -143,7 +160,7 @@ def _chart(timings: list[Timing], per_thread: bool) -> Chart:
 
     counts = [timing.threads for timing in timings]
     ideal = [1 if per_thread else threads for threads in counts]
-    medians = [median(scaled(timing)) for timing in timings]
+    medians = [timing.speed_up / (timing.threads if per_thread else 1) for timing in timings]
     traces = [
         {
             "mode": "lines",

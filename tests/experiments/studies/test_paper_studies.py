@@ -41,7 +41,10 @@ def test_the_speed_up_study_may_use_more_threads_than_cores(api, work):
     work()
     assert sorted(run.provenance["threads"] for run in Run.objects.all()) == [1, 1, 3, 3]
     rows = api.fetch(f"/experiments/{pk}/figures")["tables"]["speed-up"]["rows"]
-    assert [(row[0], row[-1]) for row in rows] == [(1, ""), (3, "More threads than cores")]
+    assert [(row[0], row[-1] == "More threads than cores") for row in rows] == [
+        (1, False),
+        (3, True),
+    ]
 
 
 def test_speed_up_is_against_the_median_on_one_thread():
@@ -49,3 +52,18 @@ def test_speed_up_is_against_the_median_on_one_thread():
     findings = [Finding("", {"threads": n}, {}, "", seconds, False, 4) for n, seconds in times]
     [table] = speed_up.study.tables(speed_up.SpeedUpParams(), findings)
     assert table.rows[1][:6] == pytest.approx([4, 4, 2.5, 2, 5, 0.625])
+
+
+def test_one_thread_is_no_faster_than_itself_and_noise_is_marked():
+    times = [(1, 1), (1, 3), (2, 1), (2, 1.1)]
+    findings = [Finding("", {"threads": n}, {}, "", seconds, False, 4) for n, seconds in times]
+    one, two = speed_up.study.tables(speed_up.SpeedUpParams(), findings)[0].rows
+    assert (one[2], one[5]) == (1, 1)
+    assert ("busy" in one[-1], two[-1]) == (True, "")
+
+
+def test_a_search_can_leave_out_the_runs_of_experiments(api):
+    start(api, "cover-width", count=1)
+    own = api.send("/runs", {"kind": "poset-probability", "params": {"poset": "a > b", "phi": 1}})
+    assert len(api.fetch("/runs")["items"]) == 4
+    assert [run["id"] for run in api.fetch("/runs", single=True)["items"]] == [own.json()["id"]]
