@@ -68,6 +68,20 @@ class Column:
         return value if isinstance(value, str) else format(value, self.format)
 
 
+class Formatted(str):
+    """A number in a column of mixed things. It shows as text, and downloads keep every digit."""
+
+    number: float
+
+    def __new__(cls, number: float, style: str = ",") -> Self:
+        text = super().__new__(cls, format(number, style))
+        text.number = number
+        return text
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)  # a copy is plain text, as `__new__` takes no text
+
+
 class LazyRows(Sequence[Sequence[Any]]):
     """Rows that are made when they are read: a page lists long tables without opening them."""
 
@@ -139,10 +153,14 @@ class Table:
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(
-        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
+        [_in_a_file(cell) if isinstance(cell, str) else cell for cell in row]
         for row in chain([header], rows)
     )
     return text.getvalue().encode("utf-8-sig")  # the mark is for Excel
+
+
+def _in_a_file(cell: str) -> str | float:
+    return cell.number if isinstance(cell, Formatted) else spreadsheet_text(cell)
 
 
 def records_csv(records: Sequence[Mapping[str, Any]], first: Sequence[str] = ()) -> bytes:

@@ -129,6 +129,8 @@ def _chances_table(result: Result) -> Table:
         columns[column] = [each["interval"] and each["interval"][end] for _, each in named]
     error = Column("Estimate's relative error", ".1%", "Empty where the answer is exact")
     columns[error] = [each["stderr"] or None for _, each in named]
+    keys = [f"{result['noun']} {number}" for number in range(1, len(named))]
+    columns[Column("Description", editable=True)] = ["", *keys]
     filled = {c: cells for c, cells in columns.items() if any(v not in (None, "") for v in cells)}
     rows = list(zip(*filled.values(), strict=True))
     caption = SHARE_CAPTION.format(noun=result["noun"]) if result["clusters"] else ""

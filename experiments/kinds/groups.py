@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from experiments.display import Chart, Table, whole_ticks
+from experiments.display import Chart, Formatted, Table, whole_ticks
 from experiments.kinds.base import BaseParams, Outcome, Result, Shape
 from experiments.kinds.common.cluster_display import ClusterView, describe_clusters
 from experiments.kinds.common.fitting import Arrays, FitKind
@@ -71,7 +71,7 @@ class Groups(FitKind[GroupsParams, GroupsFit]):
         result = outcome.result
         facts = {
             "Groups": str(result["cluster_count"]),
-            "Log-likelihood": f"{result['log_likelihood']:,.2f}",
+            "Log-likelihood": Formatted(result["log_likelihood"], ",.2f"),
         }
         return _view(outcome).tables(facts)
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 from pydantic import Field
 
-from experiments.display import Chart, Column, Table
+from experiments.display import Chart, Column, Formatted, Table
 from experiments.kinds.base import Outcome, Result
 from experiments.kinds.common import fit_display
 from experiments.kinds.common.fitting import Arrays, FitKind, SamplerParams, by_label
@@ -56,7 +56,7 @@ class PlackettLuce(FitKind[PlackettLuceParams, PlackettLuceFit]):
         result = outcome.result
         facts = {
             "Estimate": result["estimate"].capitalize(),
-            "Log-likelihood": f"{result['log_likelihood']:,.2f}",
+            "Log-likelihood": Formatted(result["log_likelihood"], ",.2f"),
         }
         return [
             _item_table(outcome),

@@ -68,6 +68,7 @@ class Preparer:
         if fit.kind not in askable_kinds() or not fit.answered:
             raise InputError(f"Run {fit.pk} is not a finished fit of a model.")
         run.fit, run.source, run.name = fit, fit.source, fit.name
+        run.descriptions = fit.descriptions
         run.dataset = self._seen_dataset(fit.dataset_id)
 
     def _visible(self, model: type[Input], pk: int | None) -> Input | None:

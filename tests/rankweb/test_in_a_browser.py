@@ -117,9 +117,8 @@ def test_the_first_analysis_of_the_manual(page, server):
     page.goto("/datasets/1/")
     page.locator(".panel", has_text="Find groups").get_by_role("button", name="Run").first.click()
     expect_result(page)
-    page.get_by_placeholder("Describe it").first.fill("Coffee people")
     with page.expect_response("**/describe"):
-        page.keyboard.press("Enter")
+        page.get_by_placeholder("Describe it").first.fill("Coffee people")
     page.reload()
     expect(page.get_by_placeholder("Describe it").first).to_have_value("Coffee people")
     follow(page, "Ask how likely")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.display import Chart, Column, LazyRows, Table
+from experiments.display import Chart, Column, Formatted, LazyRows, Table
 from experiments.kinds.base import Outcome, Result
 from experiments.kinds.common import fit_display
 from experiments.kinds.common.fit_display import item_columns, item_row, labelled_axis
@@ -68,8 +68,8 @@ class ClusterView:
 
     def tables(self, facts: dict[str, str]) -> list[Table]:
         facts = facts | {
-            f"Agreement between {self.rival}s": f"{self.result['agreement']:.2f}",
-            f"Certainty of a list's {self.noun}": f"{self.result['certainty']:.0%}",
+            f"Agreement between {self.rival}s": Formatted(self.result["agreement"], ".2f"),
+            f"Certainty of a list's {self.noun}": Formatted(self.result["certainty"], ".0%"),
         }
         return [
             *self._cluster_tables(),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.display import Chart, Column, Table, short_labels
+from experiments.display import Chart, Column, Formatted, Table, short_labels
 from experiments.kinds.base import Outcome, Result
 from inference.arrays import Floats
 
@@ -85,9 +85,12 @@ def share_chart(outcome: Outcome) -> Chart:
 
 def summary_table(result: Result, facts: dict[str, str]) -> Table:
     """The main numbers and the verdict. Pages put them at the top."""
-    facts = {"Lists": f"{result['rankings']:,}", "Items": f"{len(result['items']):,}"} | facts
+    facts = {
+        "Lists": Formatted(result["rankings"]),
+        "Items": Formatted(len(result["items"])),
+    } | facts
     if result.get("test_log_likelihood") is not None:
-        facts["Score on the test file"] = f"{result['test_log_likelihood']:.4f}"
+        facts["Score on the test file"] = Formatted(result["test_log_likelihood"], ".4f")
     rows = [*facts.items(), ("Verdict", result["verdict"])]
     return Table("summary", "Summary", [Column("Measure"), Column("Value")], rows)
 

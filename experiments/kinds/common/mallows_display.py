@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.display import Chart, Column, LazyRows, Table
+from experiments.display import Chart, Column, Formatted, LazyRows, Table
 from experiments.kinds.base import Outcome, Result
 from experiments.kinds.common.fit_display import CHARTED_ITEMS, labelled_axis
 from inference.mallows.closed_forms import factorials
@@ -92,24 +92,24 @@ def tables(outcome: Outcome) -> list[Table]:
 
 def _summary(result: Result) -> Table:
     first = result["clusters"][0]
-    facts = {
-        "Judges" if result["judges"] else "Lists": f"{result['people']:,}",
-        "Items": f"{len(result['items']):,}",
+    facts: dict[str, str] = {
+        "Judges" if result["judges"] else "Lists": Formatted(result["people"]),
+        "Items": Formatted(len(result["items"])),
     }
     if len(result["clusters"]) == 1:
-        facts["Spread (phi)"] = f"{first['phi']:.3f}"
+        facts["Spread (phi)"] = Formatted(first["phi"], ".3f")
         facts["Its 95% interval"] = "{:.3f} to {:.3f}".format(*first["phi_interval"])
     if result["judges"]:
-        facts["Judges with a cycle"] = f"{result['cyclic_judges']:,}"
+        facts["Judges with a cycle"] = Formatted(result["cyclic_judges"])
     estimate = " (estimate)"
     if _known(result):
-        total = f"{result['log_likelihood']:,.2f}"
+        total = Formatted(result["log_likelihood"], ",.2f")
         facts["Log-likelihood" + estimate * (not result["exact"])] = total
     if result.get("test_log_likelihood", 0) is None:
         facts["Score on the test file"] = "Not given, as it would take too long"
     elif "test_log_likelihood" in result:
         title = "Score on the test file" + estimate * (not result["test_exact"])
-        facts[title] = f"{result['test_log_likelihood']:.4f}"
+        facts[title] = Formatted(result["test_log_likelihood"], ".4f")
     rows = [*facts.items(), ("Verdict", " ".join([result["verdict"], *notes(result)]))]
     return Table("summary", "Summary", [Column("Measure"), Column("Value")], rows)
 

@@ -29,6 +29,13 @@ document.addEventListener("click", ({ target }) => {
   document.querySelectorAll(".menu[open]").forEach((menu) => { menu.open = menu.firstElementChild.contains(target); });
 });
 
+// On Back, a refused form returns with its corrected text, to which its errors no longer apply.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted || performance.getEntriesByType("navigation")[0].type === "back_forward") {
+    document.querySelectorAll("#launch [role=alert]").forEach((error) => error.remove());
+  }
+});
+
 // Polling pauses in a hidden tab.
 document.addEventListener("htmx:beforeRequest", (event) => {
   const polls = event.target.getAttribute("hx-trigger")?.startsWith("every");

@@ -120,6 +120,22 @@ def test_descriptions_and_assignments_reach_the_downloads(signed_in, finished):
     assert sum(row["Group"] == "2" for row in people) == int(clusters[1]["Size"])
 
 
+def test_an_answer_keeps_the_descriptions_of_its_fit(api, signed_in, finished, work):
+    fit = finished("groups", clusters=3)
+    signed_in.post(f"/runs/{fit.pk}/describe", {"key": "group 2", "text": "The middle"})
+    asked = api.send("/runs", {"kind": "ask", "params": {"run": fit.pk, "poset": "B > C"}}).json()
+    work()
+    chances = rows_of(signed_in.get(f"/runs/{asked['id']}/files/chances.csv"))
+    assert [row["Description"] for row in chances] == ["", "", "The middle", ""]
+
+
+def test_the_summary_downloads_its_numbers_as_numbers(signed_in, finished):
+    run = finished("groups", clusters=3)
+    rows = rows_of(signed_in.get(f"/runs/{run.pk}/files/summary.csv"))
+    facts = {row["Measure"]: row["Value"] for row in rows}
+    assert float(facts["Log-likelihood"]) == run.result["log_likelihood"]
+
+
 def test_a_stored_fit_scores_lists_as_it_did_when_fresh(finished):
     outcome = read_outcome(finished("groups", clusters=3))
     scores = stored_draws(outcome, "estimate").score(RANKINGS)
