@@ -177,7 +177,7 @@ def _share_finished(widths: dict[int, list[Finding]]) -> Chart:
     ]
     share = {"title": {"text": "Posets finished"}, "tickformat": ".0%", "range": [0, 1]}
     layout = _layout("Cover width", yaxis=share, meta={})
-    return Chart("finished", "Share finished, by cover width", traces, layout, "Of every m.")
+    return Chart("finished", "Share finished, by cover width", traces, layout, "All sizes pooled.")
 
 
 study = CoverWidth()
