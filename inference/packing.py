@@ -16,6 +16,8 @@ _LITTLE = 8000
 FEW_ITEMS = 16
 """Up to here a top list names what it leaves, since summing is as quick as subtracting."""
 
+_LISTS_FOR_AN_ITEM = 100
+
 
 class Table(NamedTuple):
     """Row `r` chooses `picks[starts[r]:stops[r]]` in turn and leaves the rest of its picks.
@@ -114,6 +116,15 @@ def select(table: Table, rows: Ints, counts: Ints) -> Table:
     starts, cells = gather(table.starts, rows)
     stops = starts[:-1] + (table.stops - table.starts[:-1])[rows]
     return Table(starts, stops, table.picks[cells], table.tied[cells], table.has_tie[rows], counts)
+
+
+def sample_of(table: Table, lists: int, width: int, rng: np.random.Generator) -> Table:
+    """Return about so many lists, or more if the items are many. A small table stays itself."""
+    enough, people = max(lists, _LISTS_FOR_AN_ITEM * width), table.counts.sum()
+    if people <= enough:
+        return table
+    counts = rng.binomial(table.counts, enough / people)
+    return select(table, np.flatnonzero(counts), counts[counts > 0])
 
 
 def without_ties(table: Table) -> Table:

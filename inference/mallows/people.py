@@ -1,7 +1,7 @@
 """What each person said: places for all items, single comparisons, or a poset."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from inference.arrays import Flags, Floats, Ints
 from inference.errors import InputError, TooBigError
-from inference.packing import Table, pack
+from inference.packing import Table, pack, sample_of
 from inference.posets.graph import cover_edges
 from inference.rankings import Rankings, meaning
 from inference.selecting import gather, with_counts
@@ -109,6 +109,14 @@ def _chain(tied: Flags) -> Ints:
 def joined(parts: list[Comparisons]) -> Comparisons:
     nothing = Comparisons(np.zeros(0, np.int64), np.zeros((0, 2), np.int64), np.zeros(0))
     return Comparisons(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+def some_of(people: People, lists: int, rng: np.random.Generator) -> People:
+    """Return a sample of people whose lists are all layered. Each owner is its own row."""
+    assert people.table
+    table = sample_of(people.table, lists, people.size, rng)
+    rows, says = np.arange(len(table.counts)), table.stops > table.starts[:-1]
+    return replace(people, counts=table.counts, owners=rows, table=table, layered=rows[says])
 
 
 def _lists(rankings: Rankings, tick: Callable[[], None]) -> People:

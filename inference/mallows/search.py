@@ -12,6 +12,7 @@ from inference.mallows.ascent import Effort, Summit, climb
 from inference.mallows.kemeny import consensus
 from inference.mallows.likelihood import Likelihood
 from inference.mallows.moves import LEAST_GAIN, places_of, settle
+from inference.mallows.people import some_of
 from inference.resources import Pool
 from inference.stepwise import Job, take_turns
 from inference.work import Work
@@ -32,6 +33,8 @@ _MOST_SOLVER_ROUNDS = 60
 _SHORT_ROUND = (1e6, 5e7)
 """The nanoseconds of a round for which whole climbs share the threads. A shorter round is mostly
 Python, and a longer one is shared out itself."""
+_SAMPLED_FOR_A_CLUSTER = 2000
+_LEAST_SAVING = 4
 _FINALISTS = 2
 _NEAR_MISS = 0.2
 
@@ -68,6 +71,9 @@ def search(
         scouts = points + [_Point(each, [_FIRST_THETA] * clusters) for each in extra]
         leaders = _distinct(_climbs(rough, scouts, 0.02, 0.1))[: (count + 1) // 2]
         points = [*map(_point_of, leaders), *points][:count]
+    if clusters > 1 and likelihood.only_layers:
+        streams = zip(points, rng.spawn(count), strict=True)
+        points = [point._replace(sampling=stream) for point, stream in streams]
     summits = _climbs(quick, points, 0.1, 0.3 if likelihood.solvers else 0.85)
     best = _finish(quick, summits)
     if clusters == 1 and not quick.only_layers:
@@ -81,6 +87,8 @@ class _Point(NamedTuple):
     orders: list[Ints]
     thetas: list[float]
     shares: Floats | None = None
+    sampling: Generator | None = None
+    """Draws a sample to climb first. Starts that shared one would agree too readily."""
 
 
 def _point_of(summit: Summit) -> _Point:
@@ -98,17 +106,33 @@ def _climb_from(likelihood: Likelihood, point: _Point, effort: Effort) -> Summit
     return take_turns([_climbing(likelihood, point, effort)], Pool(1), likelihood.work.tick)[0]
 
 
+def _most_of_the_way(likelihood: Likelihood, point: _Point) -> Job[Summit]:
+    tolerance = 1e-3 + 1e-5 * likelihood.people.counts.sum() * (len(point.orders) > 1)
+    return _climbing(likelihood, point, Effort(60, tolerance))
+
+
+def _sample(likelihood: Likelihood, point: _Point) -> Likelihood | None:
+    """Return enough people to show the clusters, if they are far fewer than all."""
+    if point.sampling is None:
+        return None
+    lists = _SAMPLED_FOR_A_CLUSTER * len(point.orders)
+    few = some_of(likelihood.people, lists, point.sampling)
+    worthwhile = _LEAST_SAVING * len(few.counts) < len(likelihood.people.counts)
+    return Likelihood.of(few, likelihood.work) if worthwhile and len(few.layered) else None
+
+
 def _climbs(
     likelihood: Likelihood, points: list[_Point], first: float, last: float
 ) -> list[Summit]:
     """Climb most of the way from each point, and return the summits from the highest."""
     work, pool, clusters = likelihood.work, Pool(1), len(points[0].orders)
-    effort = Effort(60, 1e-3 + 1e-5 * likelihood.people.counts.sum() * (clusters > 1))
     if likelihood.closed and _SHORT_ROUND[0] < likelihood.cost(clusters) < _SHORT_ROUND[1]:
         likelihood, pool = replace(likelihood, work=Work(memory_limit=work.memory_limit)), work.pool
 
     def job(point: _Point) -> Job[Summit]:
-        summit = yield from _climbing(likelihood, point, effort)
+        if sample := _sample(likelihood, point):
+            point = _point_of((yield from _most_of_the_way(sample, point)))
+        summit = yield from _most_of_the_way(likelihood, point)
         light = [each._replace(measure=np.zeros(0)) for each in summit.components]
         return summit._replace(components=light)
 

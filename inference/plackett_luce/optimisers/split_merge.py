@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from inference.arrays import Flags, Floats, Indices, Ints
 from inference.compiled import kernel
-from inference.packing import Table, select, with_own_orders
+from inference.packing import Table, sample_of, with_own_orders
 from inference.plackett_luce.draws import Components
 from inference.plackett_luce.kernels.assignment import draw_any_labels, without_empty
 from inference.plackett_luce.kernels.leave_one_out import reassign
@@ -23,7 +23,6 @@ _FIRST_STRENGTH = 50.0
 _FIRST_CLUSTERS = 32
 _SWEEPS_BY_ROUND = (100, 200, 200)
 _LISTS_FOR_LARGE_CLUSTERS, _LISTS_FOR_SMALL_CLUSTERS = 5000, 50_000
-_LISTS_FOR_AN_ITEM = 100
 WARM_UP_SWEEPS = sum(_SWEEPS_BY_ROUND)
 
 
@@ -116,7 +115,7 @@ def warm_up(
 
     Of very many lists, the first two rounds see only a sample.
     """
-    sample = _sample(table, _LISTS_FOR_SMALL_CLUSTERS, width, rng)
+    sample = sample_of(table, _LISTS_FOR_SMALL_CLUSTERS, width, rng)
     labels = rng.integers(_FIRST_CLUSTERS, size=sample.counts.sum(), dtype=np.int32)
     search = Search.start(sample, width, labels, rng)
     schedule, done = _SWEEPS_BY_ROUND[:rounds], 0.0
@@ -133,21 +132,12 @@ def warm_up(
     return search
 
 
-def _sample(table: Table, lists: int, width: int, rng: Generator) -> Table:
-    """Return about so many lists, or more if the items are many. A small table stays itself."""
-    enough, people = max(lists, _LISTS_FOR_AN_ITEM * width), table.counts.sum()
-    if people <= enough:
-        return table
-    counts = rng.binomial(table.counts, enough / people)
-    return select(table, np.flatnonzero(counts), counts[counts > 0])
-
-
 def merge_path(table: Table, width: int, rng: Generator) -> Stepwise[list[Components]]:
     """Return the clusters of a search, and then what is left after each further merge.
 
     It searches only as many of the lists as it takes to see the large clusters.
     """
-    sample = _sample(table, _LISTS_FOR_LARGE_CLUSTERS, width, rng)
+    sample = sample_of(table, _LISTS_FOR_LARGE_CLUSTERS, width, rng)
     search = yield from part(warm_up(with_own_orders(sample), width, rng), 0, 0.9)
     path = []
     while True:

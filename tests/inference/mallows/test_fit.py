@@ -11,6 +11,7 @@ from inference import (
     mallows_forecast,
     read_rankings,
 )
+from inference.mallows.people import some_of
 from tests.inference.mallows import oracle
 from tests.inference.mallows.planted import KINDS, draw, judged, observe, plant
 
@@ -189,6 +190,30 @@ def test_the_threads_do_not_change_the_result(monkeypatch, kind):
     assert one.log_likelihood == three.log_likelihood
     assert np.array_equal(one.phis, three.phis)
     assert np.array_equal(one.firmness.chance, three.firmness.chance)
+
+
+@pytest.mark.parametrize("kind", ["top", "tied"])
+def test_starts_that_begin_on_samples_reach_the_same_optimum(monkeypatch, kind):
+    rng = np.random.default_rng(0)
+    orders = [rng.permutation(9).tolist() for _ in range(2)]
+    whole = [draw(orders[person % 4 == 0], 0.6, rng) for person in range(6000)]
+    rankings = observe(kind, whole, rng, length=7)[0]
+    monkeypatch.setattr("inference.mallows.search._SHORT_ROUND", (0, 1e9))
+    plain, sizes = fit_mallows(rankings, clusters=2, starts=4), []
+
+    def noted(*arguments):
+        few = some_of(*arguments)
+        sizes.append(few.counts.sum())
+        return few
+
+    monkeypatch.setattr("inference.mallows.search.some_of", noted)
+    monkeypatch.setattr("inference.mallows.search._SAMPLED_FOR_A_CLUSTER", 1)
+    one, three = (fit_mallows(rankings, clusters=2, starts=4, threads=n) for n in (1, 3))
+    assert max(sizes) < 1000
+    assert len(set(sizes)) > 1
+    assert one.orders.tolist() == plain.orders.tolist() == orders
+    assert one.log_likelihood == three.log_likelihood
+    assert one.log_likelihood == pytest.approx(plain.log_likelihood, rel=1e-8)
 
 
 def test_progress_can_stop_the_search(monkeypatch):
