@@ -112,6 +112,8 @@ class Table:
     """Detail: pages load it when it is opened, and the terminal leaves it out."""
     per_list: bool = False
     """It has a row for each of the dataset's lists, in order."""
+    described_by: Callable[[Sequence[Any]], str] | None = None
+    """Finds a row's key among the descriptions. A download adds them, once there are any."""
 
     def head(self, most: int) -> Self:
         """Return the first rows, without the columns that are blank in all of them."""
@@ -138,8 +140,12 @@ class Table:
 
     def csv(self, descriptions: Mapping[str, str]) -> bytes:
         """Return the whole table as a file, with descriptions in place of their keys."""
+        columns = list(self.columns)
         rows: Iterable[Sequence[Any]] = self.rows
-        if editable := {at for at, column in enumerate(self.columns) if column.editable}:
+        if (key_of := self.described_by) and any(descriptions.values()):
+            columns.append(Column("Description", editable=True))
+            rows = ([*row, key_of(row)] for row in rows)
+        if editable := {at for at, column in enumerate(columns) if column.editable}:
             rows = (
                 [
                     descriptions.get(str(cell), "") if at in editable else cell
@@ -147,7 +153,7 @@ class Table:
                 ]
                 for row in rows
             )
-        return as_csv([column.title for column in self.columns], rows)
+        return as_csv([column.title for column in columns], rows)
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:

@@ -167,6 +167,7 @@ class ClusterView:
             "In the order of the file, a row for each person. Empty lists have no row.",
             folded=True,
             per_list=True,
+            described_by=lambda row: f"{self.noun} {row[1]}",
         )
 
     def _held_out_tables(self) -> list[Table]:

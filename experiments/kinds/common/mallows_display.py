@@ -189,6 +189,7 @@ def _assignments(outcome: Outcome) -> Table:
         caption,
         folded=True,
         per_list=who == "List",
+        described_by=lambda row: f"cluster {row[1]}",
     )
 
 

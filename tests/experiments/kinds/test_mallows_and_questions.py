@@ -1,5 +1,6 @@
 """Mallows fits, questions to any fit, and comparisons: through the command, the API and pages."""
 
+import csv
 import json
 from dataclasses import replace
 from unittest.mock import Mock
@@ -95,6 +96,14 @@ def test_the_page_says_how_it_was_found_and_the_ranking_can_be_saved(
     assert "proven optimum: no ranking fits better" in page_of(run)
     signed_in.post(f"/runs/{run['id']}/products/0")
     assert ReferenceRanking.objects.get().items == run["result"]["clusters"][0]["reference"]
+
+
+def test_each_list_downloads_with_its_cluster_s_description(signed_in, upload, finish):
+    pk = finish("mallows", dataset=upload(), clusters=2)["id"]
+    signed_in.post(f"/runs/{pk}/describe", {"key": "cluster 2", "text": "=Rebels"})
+    text = signed_in.get(f"/runs/{pk}/files/assignments.csv").getvalue().decode("utf-8-sig")
+    named = {(row["Cluster"], row["Description"]) for row in csv.DictReader(text.splitlines())}
+    assert named == {("1", ""), ("2", "'=Rebels")}
 
 
 def test_the_page_counts_judges_with_a_cycle(upload, finish, page_of):

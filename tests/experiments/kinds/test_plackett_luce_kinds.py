@@ -118,6 +118,8 @@ def test_descriptions_and_assignments_reach_the_downloads(signed_in, finished):
     assert [row["Description"] for row in clusters] == ["", "The middle", ""]
     people = rows_of(signed_in.get(f"/runs/{run.pk}/files/assignments.csv"))
     assert sum(row["Group"] == "2" for row in people) == int(clusters[1]["Size"])
+    named = {(row["Group"], row["Description"]) for row in people}
+    assert named == {("1", ""), ("2", "The middle"), ("3", "")}
 
 
 def test_an_answer_keeps_the_descriptions_of_its_fit(api, signed_in, finished, work):
