@@ -31,6 +31,7 @@ FITS = {
     "plackett-luce": inference.fit_plackett_luce,
     "groups": inference.fit_groups,
     "mallows": inference.fit_mallows,
+    "mallows:3": inference.fit_mallows,
     "nonparametric": inference.fit_nonparametric,
     "mixture": inference.fit_mixture,
     "compare": inference.compare_models,
@@ -112,12 +113,14 @@ class Trial:
     def reading(self):
         return self.measure("read", self.read, ["inspect", self.file], self.upload, "datasets")
 
-    def fit(self, kind):
+    def fit(self, name):
+        kind, _, clusters = name.partition(":")
+        params = {"clusters": int(clusters)} if clusters else {}
         return self.measure(
-            kind,
-            lambda: FITS[kind](self.rankings),
-            ["fit", kind, self.file, "--lists=top"],
-            lambda: self.launch(kind, {"dataset": self.dataset}),
+            name,
+            lambda: FITS[name](self.rankings, **params),
+            ["fit", kind, self.file, "--lists=top", *(f"--{k}={v}" for k, v in params.items())],
+            lambda: self.launch(kind, params | {"dataset": self.dataset}),
         )
 
     def questions(self):
