@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from inference import packing
 from inference.plackett_luce import fit_mixture, simulate_mixture
 from inference.plackett_luce.optimisers import split_merge
 from inference.plackett_luce.partitions import adjusted_rand_index
@@ -23,7 +24,7 @@ def test_no_group_is_divided_and_none_is_lost(shares):
 @pytest.mark.parametrize("ties", [False, True])
 def test_a_search_that_begins_on_a_sample_ends_with_everyone(monkeypatch, ties):
     monkeypatch.setattr(split_merge, "_LISTS_FOR_SMALL_CLUSTERS", 300)
-    monkeypatch.setattr(split_merge, "_LISTS_FOR_AN_ITEM", 1)
+    monkeypatch.setattr(packing, "_LISTS_FOR_AN_ITEM", 1)
     lists, planted = three_groups()[:2]
     tied = np.zeros_like(lists.tied)
     tied[lists.starts[:-1:3] + 1] = ties
