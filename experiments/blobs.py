@@ -43,7 +43,7 @@ def _all_or_none() -> Iterator[list[Blob]]:
     written: list[Blob] = []
     try:
         yield written
-    except (StoreError, OSError):
+    except StoreError, OSError:
         with suppress(StoreError):
             Blob.objects.filter(pk__in=[blob.pk for blob in written]).delete()
         raise

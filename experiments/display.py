@@ -6,8 +6,7 @@ import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
-from os.path import commonprefix
+from itertools import chain, takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -202,7 +201,9 @@ def whole_ticks(values: Iterable[int]) -> dict[str, Any]:
 def short_labels(labels: Sequence[str]) -> list[str]:
     """Fit labels to an axis. Long ones first lose the words with which they all begin."""
     if len(labels) > 1 and max(map(len, labels)) > _LONGEST_LABEL:
-        shared = commonprefix([label.rstrip() for label in labels]).rfind(" ") + 1  # noqa: RUF071
+        letters = zip(*(label.rstrip() for label in labels), strict=False)
+        alike = takewhile(lambda column: len(set(column)) == 1, letters)
+        shared = "".join(column[0] for column in alike).rfind(" ") + 1
         labels = ["…" * bool(shared) + label[shared:] for label in labels]
     half = _LONGEST_LABEL // 2
     return [t if len(t) <= _LONGEST_LABEL else f"{t[:half]}…{t[1 - half :]}" for t in labels]

@@ -6,15 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import pydantic_core
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from inference.errors import InputError
-
-Schema = TypeVar("Schema", bound=BaseModel)
 
 RESULT_FORMAT = 1
 """The version of what kinds of run store, in the store and in saved folders."""
@@ -106,7 +104,7 @@ def _bare(annotation: Any) -> Any:
     """Strip `| None` and `Annotated`."""
     members = [member for member in get_args(annotation) if member is not NoneType]
     origin = get_origin(annotation)
-    if origin is Annotated or (origin in (Union, UnionType) and len(members) == 1):
+    if origin is Annotated or (origin is UnionType and len(members) == 1):
         return _bare(members[0])
     return annotation
 
@@ -127,7 +125,7 @@ class SettingsError(InputError):
 _REWORDED = {"extra_forbidden": "There is no such setting", "missing": "This is required"}
 
 
-def validated(schema: type[Schema], values: Any) -> Schema:
+def validated[Schema: BaseModel](schema: type[Schema], values: Any) -> Schema:
     """Return `values` as an instance of `schema`, or raise an InputError naming what is wrong."""
     try:
         return schema.model_validate(values)

@@ -7,17 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast, overload
 
 import numba
 import platformdirs
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+lazy from filelock import FileLock
 
 from inference.clock import clock
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
 _OWN_IMPORT = re.compile(rb"^from inference\.([\w.]+) import", re.MULTILINE)
@@ -49,13 +48,13 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """Two processes saving at once could file one signature's code under another's name."""
-        from filelock import FileLock  # slow to import
-
         with suppress(OSError), FileLock(Path(self.cache_path, "lock")):  # a full disk is no fault
             super().save_overload(signature, compiled)
 
 
-def _compile_lazily(function: Function, options: dict[str, Any]) -> Function:
+def _compile_lazily[Function: Callable[..., Any]](
+    function: Function, options: dict[str, Any]
+) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_folder() / _fingerprint(Path(function.__code__.co_filename)))
@@ -66,9 +65,9 @@ def _compile_lazily(function: Function, options: dict[str, Any]) -> Function:
 
 
 @overload
-def kernel(function: Function, /) -> Function: ...
+def kernel[Function: Callable[..., Any]](function: Function, /) -> Function: ...
 @overload
-def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """Compile a function on first use, cached on disk and free of the interpreter lock.
 

@@ -2,20 +2,18 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba.extending import register_jitable
 
 from inference.compiled import kernel
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 FEW_ITEMS = 10
 _SECONDS_INTERPRETED = 0.1
 
 
-def helper(**options: Any) -> Callable[[Function], Function]:
+def helper[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compile a function into the kernels that call it. Called from Python, it is plain Python."""
     return cast(Callable[[Function], Function], register_jitable(error_model="numpy", **options))
 
@@ -30,7 +28,7 @@ flag = cast(Callable[[Any], bool], np.bool_)
 """Numba would compile a callee again for each constant passed bare."""
 
 
-def kernel_unless_few(
+def kernel_unless_few[Function: Callable[..., Any]](
     items: Callable[..., int] = lambda size, *_: size, **options: Any
 ) -> Callable[[Function], Function]:
     """Make a kernel that starts out as plain Python for a few items, so a first query is instant.

@@ -1,9 +1,7 @@
 """What results and messages say in words."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
-
-Value = TypeVar("Value")
+from typing import NamedTuple
 
 
 class Verdict(NamedTuple):
@@ -13,7 +11,7 @@ class Verdict(NamedTuple):
     sentence: str
 
 
-def first_few(values: Sequence[Value], most: int, show: Callable[[Value], str]) -> str:
+def first_few[Value](values: Sequence[Value], most: int, show: Callable[[Value], str]) -> str:
     """Show the first few values, and count the others."""
     more = len(values) - most
     return ", ".join(map(show, values[:most])) + f" and {more:,} more" * (more > 0)

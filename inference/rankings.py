@@ -70,7 +70,7 @@ class Rankings:
         counts: Iterable[int] | None = None,
         items: Iterable[Any] | None = None,
         lists: Lists | None = None,
-    ) -> "Rankings":
+    ) -> Rankings:
         """Build rankings from lists of labels, best first. A nested list, tuple or set is a tie.
 
         `items` fixes the items and their order; by default they are taken as they first appear.
@@ -105,7 +105,7 @@ class Rankings:
         )
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Rankings":
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Rankings:
         """Rebuild the rankings that `to_arrays` took apart."""
         facts = json.loads(arrays["facts"].tobytes())
         return cls(

@@ -6,14 +6,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import psutil
 
 from inference.errors import InputError
-
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
 
 _CONTAINER = Path("/sys/fs/cgroup")
 
@@ -23,15 +20,15 @@ def _container_limit(name: str) -> list[int]:
     """Return the numbers in one of a container's control files. With no limit there are none."""
     try:
         return [int(word) for word in (_CONTAINER / name).read_text().split()]
-    except (OSError, ValueError):  # no such file, or "max"
+    except OSError, ValueError:  # no such file, or "max"
         return []
 
 
 def usable_cores() -> int:
     """Return the number of cores that this process may run on."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quota, period = _container_limit("cpu.max") or (cores or 1, 1)
-    return min(cores or 1, math.ceil(quota / period))
+    cores = os.process_cpu_count() or 1
+    quota, period = _container_limit("cpu.max") or (cores, 1)
+    return min(cores, math.ceil(quota / period))
 
 
 def spare_memory() -> int:
@@ -49,7 +46,9 @@ class Pool:
         self.threads = threads or usable_cores()
         self._executor: ThreadPoolExecutor | None = None
 
-    def map(self, work: Callable[[Task], Answer], tasks: Iterable[Task]) -> list[Answer]:
+    def map[Task, Answer](
+        self, work: Callable[[Task], Answer], tasks: Iterable[Task]
+    ) -> list[Answer]:
         """Return `work(task)` for each task, in order."""
         pending = list(tasks)
         if self.threads == 1 or len(pending) == 1:

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,10 +11,9 @@ from inference.errors import InputError
 from inference.progress import Progress
 from inference.resources import Pool
 
-Answer = TypeVar("Answer")
-Stepwise = Generator[float, None, Answer]
+type Stepwise[Answer] = Generator[float, None, Answer]
 """Work that yields its share done after every short step, and returns its answer."""
-Job = Generator[None, None, Answer]
+type Job[Answer] = Generator[None, None, Answer]
 """The same, where a step does not know its share."""
 
 _TURN_SECONDS = 0.25
@@ -29,7 +27,7 @@ def generators(seed: int, purpose: str, count: int) -> list[np.random.Generator]
     return [np.random.Generator(np.random.SFC64(child)) for child in children]
 
 
-def part(job: Stepwise[Answer], start: float, end: float) -> Stepwise[Answer]:
+def part[Answer](job: Stepwise[Answer], start: float, end: float) -> Stepwise[Answer]:
     """Run a job as the step that takes a larger one from `start` to `end`."""
     while True:
         try:
@@ -39,7 +37,7 @@ def part(job: Stepwise[Answer], start: float, end: float) -> Stepwise[Answer]:
             return answer
 
 
-def run_side_by_side(
+def run_side_by_side[Answer](
     jobs: Sequence[Stepwise[Answer]], threads: int | None, progress: Progress, stage: str
 ) -> list[Answer]:
     """Return the jobs' answers in order."""
@@ -47,7 +45,7 @@ def run_side_by_side(
         return take_turns(jobs, pool, lambda done: progress(done, stage))
 
 
-def take_turns(
+def take_turns[Answer](
     jobs: Sequence[Stepwise[Answer] | Job[Answer]],
     pool: Pool,
     between_turns: Callable[[float], None],

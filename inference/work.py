@@ -2,13 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Self, TypeVar
+from typing import Self
 
 from inference.progress import Progress, silent
 from inference.resources import Pool, spare_memory
-
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
 
 _REPORT_EVERY = 0.05
 _TASKS_BETWEEN_REPORTS = 4
@@ -34,7 +31,9 @@ class Work:
             self._reported = time.monotonic()
             self._progress(*self._stage)
 
-    def map(self, action: Callable[[Task], Answer], tasks: Sequence[Task]) -> Iterator[Answer]:
+    def map[Task, Answer](
+        self, action: Callable[[Task], Answer], tasks: Sequence[Task]
+    ) -> Iterator[Answer]:
         """Yield the answers to short tasks in order, whatever the number of threads."""
         step = _TASKS_BETWEEN_REPORTS * self.pool.threads
         for first in range(0, len(tasks), step):

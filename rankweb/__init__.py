@@ -1,5 +1,6 @@
-"""The Django project and the `rankweb` command. `__init__.pyi` lists what programs may call."""
+"""The Django project and the `rankweb` command. Programs may call the names below."""
 
-import lazy_loader
+lazy from rankweb.local import analyse, study
+lazy from rankweb.reports import Report
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Report", "analyse", "study"]

@@ -12,6 +12,7 @@ from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from django.conf import settings
 
 from rankweb.celery import app
+lazy from experiments.queueing.waking import inbox
 
 
 def _end_with_supervisor() -> None:
@@ -30,8 +31,6 @@ def main(name: str, cores: str) -> None:
     django.setup()
     if settings.PRECOMPILE:
         threading.Thread(target=_precompile, daemon=True).start()
-    from experiments.queueing.waking import inbox
-
     app.conf.task_queues = [inbox(name)]
     app.conf.task_default_queue = name
     os.environ.setdefault("CELERY_SKIP_CHECKS", "1")

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+lazy from inference.errors import InputError
+
 SECTIONS = {
     "The dashboard": {
         "serve": "Start the dashboard and a worker.",
@@ -49,8 +51,6 @@ class Commands(click.Group):
                 formatter.write_dl(list(commands.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        from inference.errors import InputError
-
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -14,13 +14,12 @@ from pathlib import Path
 import inference
 import rankweb
 from inference.compiled import cache_folder
+lazy from experiments.drinks import EXAMPLE_FILE, example_content
+lazy from experiments.kinds import all_kinds, askable_kinds
 
 
-def run_examples() -> Iterator["rankweb.Report"]:
+def run_examples() -> Iterator[rankweb.Report]:
     """Run each kind's example in menu order, putting each question to each fit at once."""
-    from experiments.drinks import EXAMPLE_FILE, example_content  # most starts never get here
-    from experiments.kinds import all_kinds, askable_kinds
-
     rankings = inference.read_file(example_content(), EXAMPLE_FILE).rankings
     kinds = all_kinds().values()
     for kind in (kind for kind in kinds if not kind.takes_fit):

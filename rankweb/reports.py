@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+lazy from plotly.graph_objects import Figure
+lazy from plotly.io import to_html
 
 from experiments.display import Chart, Table, records_csv
 from experiments.kinds import askable_kinds, find_kind
@@ -21,8 +23,6 @@ from inference.arrays import npz
 from inference.errors import InputError
 from inference.formats import preflib_pieces, preflib_type
 from inference.rankings import Rankings
-
-Figure = TypeVar("Figure", Chart, Table)
 
 _PAGE = """<!doctype html><meta charset="utf-8"><title>{0}</title>
 <body style="font-family: system-ui, sans-serif; margin: 2rem auto; max-width: 70rem">
@@ -64,8 +64,6 @@ class Report(ABC):
 
     def chart(self, name: str) -> Any:
         """Return a chart as a Plotly figure."""
-        from plotly.graph_objects import Figure
-
         return Figure(_named(self.charts, name).figure())
 
     def save(self, folder: str | Path) -> None:
@@ -82,8 +80,6 @@ class Report(ABC):
             yield "charts.html", self._page().encode()
 
     def _page(self) -> str:
-        from plotly.io import to_html
-
         sections = [
             f"<h2>{html.escape(chart.title)}</h2><p>{html.escape(chart.caption)}</p>"
             + to_html(
@@ -104,11 +100,11 @@ class Report(ABC):
         return "\n".join(filter(None, [self.headline, self.verdict, *figures]))
 
 
-def _names(figures: list[Figure]) -> str:
+def _names[Shown: (Chart, Table)](figures: list[Shown]) -> str:
     return ", ".join(figure.name for figure in figures) or "none"
 
 
-def _named(figures: list[Figure], name: str) -> Figure:
+def _named[Shown: (Chart, Table)](figures: list[Shown], name: str) -> Shown:
     for figure in figures:
         if figure.name == name:
             return figure

@@ -13,6 +13,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from rankweb.home import home
+lazy from experiments.examples import set_up_new_store
 
 _SETUP_LOCK = 0x72616E6B
 
@@ -56,6 +57,4 @@ def open_store() -> None:
     """Make the store ready, giving a new one its first administrator and examples."""
     with migrated_store():
         if not get_user_model().objects.exists():
-            from experiments.examples import set_up_new_store
-
             set_up_new_store()

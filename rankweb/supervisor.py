@@ -50,7 +50,7 @@ def supervise(stop: threading.Event, cores: int | None, gigabytes: float | None)
             log.warning("The worker ended with status %s; starting another.", process.returncode)
 
 
-def _start_celery(worker: Worker) -> "subprocess.Popen[bytes]":
+def _start_celery(worker: Worker) -> subprocess.Popen[bytes]:
     # -P keeps a folder named like one of our packages, in the user's own folder, off the path.
     command = [sys.executable, "-P", "-m", "rankweb.celery_worker", worker.name, str(worker.cores)]
     # Runs get their threads from the worker's budget; BLAS must not add its own.
@@ -59,7 +59,7 @@ def _start_celery(worker: Worker) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=env, start_new_session=True)
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
     """Celery's own shutdown would wait for the running arithmetic."""
     process.kill()
     process.communicate()

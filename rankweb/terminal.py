@@ -6,6 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import click
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bar
+lazy from rich.table import Table as Grid
+lazy from rich.text import Text
 
 from experiments.display import Table
 from experiments.schemas import to_json
@@ -20,9 +25,6 @@ def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield silent
         return
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
     with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda done, stage: bar.update(task, completed=done, description=stage)
@@ -37,11 +39,6 @@ def print_text(text: str, error: bool = False) -> None:
 
 
 def print_tables(tables: Iterable[Table]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table as Grid
-    from rich.text import Text
-
     console = Console(width=None if sys.stdout.isatty() else 160)
     for whole in tables:
         table = whole.head(MOST_ROWS)

@@ -32,7 +32,7 @@ class ItemFileError(InputError):
     """The rankings were read, but the item file does not fit them."""
 
 
-def content_of(file: "UploadedFile[bytes]") -> bytes:
+def content_of(file: UploadedFile[bytes]) -> bytes:
     check_size(file.size or 0, "bytes")
     file.seek(0)
     return file.read()

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar
 
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
@@ -51,7 +51,7 @@ class Job:
     memory_limit: int | None = None
     load_rankings: Callable[[], Rankings] | None = None
     test: Rankings | None = None
-    load_fit: Callable[[], tuple["Kind[Any]", Outcome]] | None = None
+    load_fit: Callable[[], tuple[Kind[Any], Outcome]] | None = None
     checkpoints: Checkpoints = field(default_factory=Checkpoints)
 
     @cached_property
@@ -62,7 +62,7 @@ class Job:
         return self.load_rankings()
 
     @cached_property
-    def fit(self) -> tuple["Kind[Any]", Outcome]:
+    def fit(self) -> tuple[Kind[Any], Outcome]:
         """The kind and outcome of the fit that a question is put to."""
         if not self.load_fit:
             raise InputError("The fit that it asks about has been deleted.")
@@ -89,10 +89,7 @@ class Shape:
     """Every row is one comparison, which says too little of its judge to cluster by."""
 
 
-P = TypeVar("P", bound=BaseParams)
-
-
-class Kind(ABC, Generic[P]):
+class Kind[P: BaseParams](ABC):
     """Subclass this in a module of this package, and name an instance `kind`."""
 
     name: ClassVar[str]
@@ -138,7 +135,7 @@ class Kind(ABC, Generic[P]):
     def headline(self, result: Result) -> str:
         """Return the result in one short line."""
 
-    def check(self, params: P, job: Job) -> None:
+    def check(self, params: P, job: Job) -> None:  # noqa: B027  (optional)
         """Raise InputError for what the schema cannot see. It is quick, and precedes the launch."""
 
     def suits(self, data: Shape) -> bool:

@@ -1,7 +1,5 @@
 """Finding posets and reference rankings, for their page and the API."""
 
-from typing import TypeVar
-
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from ninja import Field, Schema
@@ -10,8 +8,6 @@ from experiments.models.base import with_tag, with_words
 from experiments.models.library import LibraryEntry
 from experiments.schemas import Text
 
-Entry = TypeVar("Entry", bound=LibraryEntry)
-
 
 class LibrarySearch(Schema):
     q: Text = Field("", description="Words in the name, description or tags.")
@@ -19,7 +15,9 @@ class LibrarySearch(Schema):
     curated: bool | None = None
 
 
-def find_entries(model: type[Entry], user: User, search: LibrarySearch) -> QuerySet[Entry]:
+def find_entries[Entry: LibraryEntry](
+    model: type[Entry], user: User, search: LibrarySearch
+) -> QuerySet[Entry]:
     entries = model.visible_to(user).filter(with_words(search.q, "name", "description", "tags"))
     if search.tag:
         entries = entries.filter(with_tag(search.tag))

@@ -28,7 +28,7 @@ def outlook(user: User, order: posets.Poset, reference: int | None) -> posets.Fo
     return posets.poset_forecast(order, items, phi=0.5, patience=0.3)
 
 
-def posets_in(files: Iterable["UploadedFile[bytes]"]) -> list[Poset]:
+def posets_in(files: Iterable[UploadedFile[bytes]]) -> list[Poset]:
     """Return the files' posets, unsaved. One bad file or line refuses them all."""
     found = []
     for file in files:

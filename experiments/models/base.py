@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -14,8 +14,6 @@ from django.http import Http404
 from django.utils import timezone
 
 from experiments.schemas import to_json
-
-Row = TypeVar("Row")
 
 NAME_LENGTH = 200
 _ROWS_AT_ONCE = 500
@@ -49,7 +47,7 @@ def one_line(text: str, length: int = NAME_LENGTH) -> str:
     return printable if len(printable) <= length else printable[: length - 1] + "…"
 
 
-def in_chunks(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+def in_chunks[Row](rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
     """Split a big write, pausing so that SQLite's other writers get a turn."""
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         if start:

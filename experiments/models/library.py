@@ -52,11 +52,11 @@ class Poset(LibraryEntry):
         return reverse("poset", args=[self.pk])
 
     @property
-    def order(self) -> "inference.Poset":
+    def order(self) -> inference.Poset:
         return inference.Poset.from_relations(self.relations, self.items)
 
     @order.setter
-    def order(self, order: "inference.Poset") -> None:
+    def order(self, order: inference.Poset) -> None:
         self.items, self.relations = list(order.items), order.relations
         self.size = len(order.items)
         self.poset_class = inference.poset_profile(order).poset_class

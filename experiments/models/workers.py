@@ -30,7 +30,7 @@ class Worker(models.Model):
         return cls(name=name, cores=cores, memory=memory)
 
     @classmethod
-    def alive(cls) -> QuerySet["Worker"]:
+    def alive(cls) -> QuerySet[Worker]:
         return cls._default_manager.filter(seen__gt=Now() - SILENCE)
 
 

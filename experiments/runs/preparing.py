@@ -1,7 +1,7 @@
 """Turning what a user asks for into a checked run, with its own copy of its inputs."""
 
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib.auth.models import User
 
@@ -13,8 +13,6 @@ from experiments.models.base import one_line
 from experiments.runs.outcomes import job_for
 from experiments.schemas import validated
 from inference.errors import InputError
-
-Input = TypeVar("Input", Dataset, Run)
 
 
 class Preparer:
@@ -71,10 +69,10 @@ class Preparer:
         run.descriptions = fit.descriptions
         run.dataset = self._seen_dataset(fit.dataset_id)
 
-    def _visible(self, model: type[Input], pk: int | None) -> Input | None:
+    def _visible[Input: (Dataset, Run)](self, model: type[Input], pk: int | None) -> Input | None:
         return model.visible_to(self._user).filter(pk=pk or 0).first()
 
-    def _still_there(self, model: type[Input], pk: int | None) -> Input:
+    def _still_there[Input: (Dataset, Run)](self, model: type[Input], pk: int | None) -> Input:
         if found := self._visible(model, pk):
             return found
         noun = model._meta.verbose_name

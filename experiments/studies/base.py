@@ -5,7 +5,7 @@ Like a kind of run, a study never touches the store, so commands run it without 
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -43,10 +43,7 @@ class Finding:
     """For a timed run, all that its worker had."""
 
 
-P = TypeVar("P", bound=BaseModel)
-
-
-class Study(ABC, Generic[P]):
+class Study[P: BaseModel](ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]

@@ -66,7 +66,7 @@ def _runs_of(user: User, steps: list[Step]) -> list[Run]:
     return runs
 
 
-def with_counts(experiments: list[Experiment]) -> list["Tally"]:
+def with_counts(experiments: list[Experiment]) -> list[Tally]:
     """Count the runs of each status, for all the experiments in one query."""
     tallies = {each.pk: Tally(each, dict.fromkeys(Status.values, 0)) for each in experiments}
     runs = Run.objects.filter(experiment__in=list(tallies)).order_by()

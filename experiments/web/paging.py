@@ -1,7 +1,7 @@
 """Pages of a list, for pages and the API. Nothing is counted, so a long list costs no more."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -9,16 +9,13 @@ from ninja import Field, Schema
 
 from experiments.schemas import validated
 
-Row = TypeVar("Row")
-Search = TypeVar("Search", bound=Schema)
-
 
 class Paging(Schema):
     page: int = Field(1, ge=1, le=10**9)
     per_page: int = Field(50, ge=1, le=1000)
 
 
-class PageOut(Schema, Generic[Row]):
+class PageOut[Row](Schema):
     items: list[Row]
     next_page: int | None
 
@@ -37,7 +34,7 @@ def page_of(rows: QuerySet[Any], paging: Paging) -> Page:
     return Page(items[: paging.per_page], paging.page, paging.page + 1 if more else None)
 
 
-def from_address(request: HttpRequest, schema: type[Search]) -> Search:
+def from_address[Search: Schema](request: HttpRequest, schema: type[Search]) -> Search:
     """Read a list's settings from the page's address. A blank one is unset."""
     return validated(schema, {name: text for name, text in request.GET.items() if text})
 

@@ -25,7 +25,7 @@ _KERNEL_FAULT = re.compile("SIG(SEGV|BUS|ILL|FPE|ABRT|IOT)")
 
 
 @shared_task(name=WORK_TASK, bind=True)
-def work(task: "Task[[], None]") -> None:
+def work(task: Task[[], None]) -> None:
     executor.work(str(task.request.hostname), str(task.request.id))
 
 

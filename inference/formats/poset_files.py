@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, takewhile
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +15,7 @@ from inference.formats.tables.cells import Cells, cells_from_text
 from inference.formats.tables.labels import as_numbers
 from inference.formats.tables.workbook import Workbook, looks_like_workbook
 from inference.formats.text import Source, damaged, decode, load, quoted
-
-if TYPE_CHECKING:
-    from inference.posets import Poset
+lazy from inference.posets import Poset, parse_poset
 
 Graph = tuple[Iterable[tuple[str, str]], Iterable[str]]
 """Relations, the higher item first, and items."""
@@ -41,13 +38,11 @@ _NEUTRAL = re.compile(
 """Headers that only number the two columns."""
 
 
-def read_poset(source: Source, name: str = "") -> "Poset":
+def read_poset(source: Source, name: str = "") -> Poset:
     """Read the bytes given, or the file at a path. The content tells the form, whatever the `name`.
 
     The items of a matrix, or of a size and pairs, are called 0, 1, 2 and so on.
     """
-    from inference.posets import Poset, parse_poset  # loads Numba, which rankings do not need
-
     try:
         content = _content(load(source))
         if isinstance(content, Cells):
@@ -78,7 +73,7 @@ def _content(data: bytes) -> Cells | str:
     return cells_from_text(plain, None if split else " ")[0]
 
 
-def _refuse_title(poset: "Poset", uncommented: str) -> None:
+def _refuse_title(poset: Poset, uncommented: str) -> None:
     """A name alone on a line is an item, so a title must not pass for one."""
     top = re.match(r'(\s*)([^>"\n]+)\n(.*)', uncommented)
     if top and poset.pairs and not any(0 in pair for pair in poset.pairs):

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from itertools import compress
 from pathlib import Path
 
+lazy from bs4.dammit import UnicodeDammit
+
 from inference.errors import InputError
 from inference.formats.limits import check_size
 
@@ -37,8 +39,6 @@ def load(source: Source) -> bytes:
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """Return the text, with plain line ends, and the name of its encoding."""
-    from bs4.dammit import UnicodeDammit  # slow to import
-
     found = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
     text = (found.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():

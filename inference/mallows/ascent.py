@@ -52,7 +52,7 @@ class _State(NamedTuple):
     total: float
 
     @classmethod
-    def of(cls, likelihood: Likelihood, components: list[Component], shares: Floats) -> "_State":
+    def of(cls, likelihood: Likelihood, components: list[Component], shares: Floats) -> _State:
         chances, logs = memberships(np.array([each.measure[0] for each in components]), shares)
         return cls(components, shares, chances, float((logs * likelihood.people.counts).sum()))
 

@@ -97,7 +97,7 @@ def _point_of(summit: Summit) -> _Point:
 
 
 def _climbing(likelihood: Likelihood, point: _Point, effort: Effort) -> Job[Summit]:
-    components = list(map(likelihood.component, point.orders, point.thetas))
+    components = list(map(likelihood.component, point.orders, point.thetas, strict=True))
     equal = np.full(len(components), 1 / len(components))
     return climb(likelihood, components, equal if point.shares is None else point.shares, effort)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+lazy from arviz_stats.base import array_stats
 
 from inference.arrays import Floats
 
@@ -23,8 +24,6 @@ def diagnose(traces: Mapping[str, Floats]) -> dict[str, Diagnostic]:
 
 
 def _diagnose(trace: Floats) -> Diagnostic:
-    from arviz_stats.base import array_stats  # slow to import
-
     if np.ptp(trace) == 0:
         return Diagnostic(None, None)
     with np.errstate(all="ignore"):

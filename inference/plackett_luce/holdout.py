@@ -52,7 +52,7 @@ def compare(scores: Floats, rival: Floats, counts: Ints) -> Score:
     """Compare two models' scores of the same rows."""
     gain = np.average(scores - rival, weights=counts)
     variance = np.average((scores - rival - gain) ** 2, weights=counts)
-    stderr = np.sqrt(variance / max(counts.sum() - 1, 1))
+    stderr = np.sqrt(variance / max(int(counts.sum()) - 1, 1))
     mean = np.average(scores, weights=counts)
     return Score(float(mean), float(gain), float(stderr))
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 import numpy.ma
@@ -13,9 +12,7 @@ from inference.clock import clock
 from inference.errors import InputError, TooBigError
 from inference.progress import Progress
 from inference.resources import Pool, spare_memory
-from inference.stepwise import Answer, Job, take_turns
-
-Task = TypeVar("Task")
+from inference.stepwise import Job, take_turns
 
 DEFAULT_TIME_LIMIT = 60.0
 TASK_SECONDS = 0.004
@@ -80,7 +77,7 @@ class Budget:
             self._reported = clock()
             self.progress(min(max(done, 0.0), 1.0), stage)
 
-    def finish(self, jobs: Sequence[Job[Answer]], until: float, stage: str) -> list[Answer]:
+    def finish[Answer](self, jobs: Sequence[Job[Answer]], until: float, stage: str) -> list[Answer]:
         """Run jobs on the pool; return the answers of those that end by the clock's `until`."""
 
         def report(_: float) -> None:
@@ -104,7 +101,9 @@ class Meter:
         self._done = 0.0
         self._turns = 4
 
-    def run(self, action: Callable[[Task], object], tasks: Sequence[Task], work: float) -> None:
+    def run[Task](
+        self, action: Callable[[Task], object], tasks: Sequence[Task], work: float
+    ) -> None:
         """Run tasks that are independent of each other, and count `work` as done."""
         pool, first = self._budget.pool, 0
         while batch := tasks[first : first + self._turns * pool.threads]:

@@ -62,7 +62,7 @@ def make_model(size: int, phi: Phi | None, insertion: Insertion | None) -> Model
 def _numbers(values: object, name: str) -> Floats:
     try:
         return np.array(values, np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"{name} must hold numbers only.") from None
 
 

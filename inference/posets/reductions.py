@@ -26,7 +26,7 @@ class Knot(NamedTuple):
     size: int
     edges: Ints
 
-    def mirrored(self) -> "Knot":
+    def mirrored(self) -> Knot:
         """Reverse the reference and every relation, which keeps the probability under Mallows."""
         return Knot(self.size, np.ascontiguousarray(self.size - 1 - self.edges[:, ::-1]))
 

@@ -202,4 +202,4 @@ class _Weigher:
         ]
         if draws and source is not draws:
             logs = self._under(draws)[1].reshape(-1, count).T
-        return list(map(_with_interval, chances, np.exp(logs))) if draws else chances
+        return list(map(_with_interval, chances, np.exp(logs), strict=True)) if draws else chances

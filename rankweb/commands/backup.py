@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from rankweb.store import open_store
+lazy from experiments.backups import back_up
 
 
 @click.command("backup")
@@ -10,7 +11,5 @@ from rankweb.store import open_store
 def command(file: Path) -> None:
     """Copy the whole store into FILE. The dashboard and its workers may keep running."""
     open_store()
-    from experiments.backups import back_up
-
     back_up(file)
     click.echo(f"The store is saved in {file}. It holds every user's data: keep it private.")

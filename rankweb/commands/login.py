@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from rankweb.home import home
 from rankweb.store import open_store
+lazy from experiments.accounts.keys import find_user, new_sign_in_key
 
 user_option = click.option("--user", help="Whom it is for [the first administrator].")
 
@@ -16,8 +17,6 @@ def address_file() -> Path:
 
 
 def sign_in_link(username: str | None = None) -> str:
-    from experiments.accounts.keys import find_user, new_sign_in_key
-
     served = address_file().read_text() if address_file().exists() else "http://127.0.0.1:8000"
     key = new_sign_in_key(find_user(username))
     accounts = "experiments.accounts.urls"  # the whole site would take a second to import

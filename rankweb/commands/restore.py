@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from rankweb.store import migrated_store
+lazy from experiments.backups import restore
 
 
 @click.command("restore")
@@ -10,7 +11,5 @@ from rankweb.store import migrated_store
 def command(file: Path) -> None:
     """Fill a new store, on SQLite or Postgres, from the backup FILE."""
     with migrated_store():
-        from experiments.backups import restore
-
         restore(file)
     click.echo("The store is restored. Passwords and API tokens work as before.")

@@ -9,6 +9,7 @@ from waitress.server import create_server
 from rankweb.commands.login import address_file, sign_in_link
 from rankweb.commands.worker import cores_option, memory_option
 from rankweb.store import open_store
+lazy from rankweb.supervisor import stop_on_signal, supervise
 
 
 @click.command("serve")
@@ -20,8 +21,6 @@ from rankweb.store import open_store
 def command(port: int, host: str, worker: bool, cores: int | None, memory: float | None) -> None:
     """Start the dashboard and a worker. Ctrl-C stops both."""
     open_store()
-    from rankweb.supervisor import stop_on_signal, supervise
-
     stop = stop_on_signal()
     try:
         server = create_server(

@@ -3,6 +3,7 @@ import math
 import click
 
 from rankweb.store import open_store
+lazy from rankweb.supervisor import stop_on_signal, supervise
 
 
 def _refuse_nan(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
@@ -32,8 +33,6 @@ def command(cores: int | None, memory: float | None) -> None:
     Ctrl-C stops it and puts its runs back in the queue.
     """
     open_store()
-    from rankweb.supervisor import stop_on_signal, supervise
-
     stop = stop_on_signal()
     click.echo("The worker is running. Ctrl-C stops it.")
     supervise(stop, cores, memory)

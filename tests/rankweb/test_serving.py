@@ -62,6 +62,12 @@ def test_the_deployed_settings_pass_django_s_checks(tmp_path):
         assert subprocess.run(check, env=env).returncode == 0
 
 
+def test_pages_allow_only_their_own_scripts(server):
+    policy = httpx.get(server.url, follow_redirects=True).headers["Content-Security-Policy"]
+    assert "default-src 'self';" in policy
+    assert "script-src" not in policy
+
+
 def test_help_imports_nothing_slow():
     code = (
         "import sys; from rankweb.cli import main; main(['--help'], standalone_mode=False); "

@@ -2,14 +2,14 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
 import inference
-from experiments.kinds.base import BaseParams, Job, Kind, Outcome, P, Result
+from experiments.kinds.base import BaseParams, Job, Kind, Outcome, Result
 from experiments.schemas import Advanced
 from inference.arrays import Floats
 from inference.plackett_luce import Draws
@@ -18,7 +18,6 @@ from inference.plackett_luce.samplers.running import CHAINS, FEWEST_SWEEPS, MOST
 from inference.progress import portion
 from inference.rankings import Rankings
 
-F = TypeVar("F", bound=Fit)
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -37,7 +36,7 @@ class SamplerParams(BaseParams):
     )
 
 
-class FitKind(Kind[P], Generic[P, F]):
+class FitKind[P: BaseParams, F: Fit](Kind[P]):
     """A kind whose parameters are the keywords of its `function`, which returns a `Fit`."""
 
     takes_dataset = True

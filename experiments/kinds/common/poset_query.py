@@ -1,7 +1,7 @@
 """What the kinds of run about a poset share: the query, its checks, and its diagram."""
 
 from difflib import get_close_matches
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import ByteSize, Field, StrictInt, model_validator
 
@@ -96,10 +96,7 @@ class SolverParams(QueryParams):
     )
 
 
-Q = TypeVar("Q", bound=QueryParams)
-
-
-class PosetKind(Kind[Q]):
+class PosetKind[Q: QueryParams](Kind[Q]):
     """A kind whose main poset is `edges`."""
 
     poset_keyword = "poset"

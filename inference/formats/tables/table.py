@@ -260,7 +260,7 @@ class Table:
         start = [known.number_in(self.words[code]) for code in self.codes[:20, column]]
         return len(start) > 1 and bool((np.diff(start) == 1).all())
 
-    def transposed(self) -> "Table":
+    def transposed(self) -> Table:
         """Return the table with rows for columns. Its first column becomes the header."""
         first = next((k for k, values in enumerate(self.values) if values), 0)
         check_size(len(self.codes), "columns")

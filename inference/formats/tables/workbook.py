@@ -70,7 +70,7 @@ class Workbook:
 def _own_errors() -> Iterator[None]:
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+    except InputError, KeyboardInterrupt, SystemExit, MemoryError:
         raise
     except BaseException as error:  # a panic in the Rust reader is not an Exception
         raise InputError(f"The workbook is damaged: {error}.") from error

@@ -49,7 +49,7 @@ class Population:
         return wins if self._wins is None else self._wins, times
 
 
-def _one_choice_from(sets: Ints, counts: Ints, width: int) -> Table:
+def _one_choice_from(sets: Ints, counts: Floats, width: int) -> Table:
     """Return a row for each set, which chooses its first member."""
     members = (sets[:, None] >> np.arange(width) & 1).astype(np.bool_)
     starts, picks = np.append(0, members.sum(axis=1).cumsum()), members.nonzero()[1]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse.linalg import LinearOperator, cg
 
 from inference.arrays import Floats
 from inference.packing import Table
@@ -89,7 +90,6 @@ def _sampled_errors(table: Table, weights: Floats) -> Stepwise[Floats]:
     A variance is the item's own, were the others known, plus what it inherits from them. The
     second part is measured by how far the maximum moves when half of the people are drawn.
     """
-    from scipy.sparse.linalg import LinearOperator, cg  # slow to import
 
     def gradient(lists: Table, at: Floats) -> Floats:
         expected = expect(lists, _ONE, at[None])
@@ -102,7 +102,7 @@ def _sampled_errors(table: Table, weights: Floats) -> Stepwise[Floats]:
     rng, at_peak, shape = np.random.default_rng(0), gradient(table, weights), (len(weights),) * 2
     own, inherited = np.zeros((2, len(weights)))
     for _ in range(_PROBES):
-        signs = rng.choice([-1.0, 1.0], len(weights))
+        signs = rng.choice(np.array([-1.0, 1.0]), len(weights))
         own += signs * times_information(signs) / _PROBES
         yield 0.0
     own = np.maximum(own, 1e-12)

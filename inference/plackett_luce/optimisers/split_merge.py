@@ -40,11 +40,11 @@ class Search:
     times: Floats = field(init=False)
 
     @classmethod
-    def start(cls, table: Table, width: int, labels: Indices, rng: Generator) -> "Search":
+    def start(cls, table: Table, width: int, labels: Indices, rng: Generator) -> Search:
         """Fit weights to a partition."""
         named = np.bincount(table.picks, np.repeat(table.counts, np.diff(table.starts)), width)
         prior = min(_FIRST_STRENGTH, width) * (named / named.sum() + 1 / width) / 2
-        search = cls(table, rng, labels.copy(), np.tile(prior, (labels.max() + 1, 1)), prior)
+        search = cls(table, rng, labels.copy(), np.tile(prior, (int(labels.max()) + 1, 1)), prior)
         search.refit()
         return search
 

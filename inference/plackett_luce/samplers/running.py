@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -20,8 +20,6 @@ SWEEPS = 2000
 CHAINS = 2
 FEWEST_SWEEPS = 20
 MOST_CHAINS = 16
-
-Model = TypeVar("Model", bound=Chain)
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Effort:
 
 
 @dataclass(frozen=True)
-class Sampler(Generic[Model]):
+class Sampler[Model: Chain]:
     """A kind of chain, and how one begins."""
 
     model: type[Model]
@@ -98,7 +96,7 @@ class Sampler(Generic[Model]):
         return build(table, rng, **state), Record(mixtures, labels, **facts["record"])
 
 
-def _saved(running: dict[int, tuple[Model, Record]]) -> State:
+def _saved[Model: Chain](running: dict[int, tuple[Model, Record]]) -> State:
     return {
         f"{number}.{name}": array
         for number, (chain, record) in running.items()

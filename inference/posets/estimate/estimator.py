@@ -66,7 +66,7 @@ class Guide:
         spread = float(np.exp(np.array(self.logs) - self.log).std(ddof=1))
         return max(spread / math.sqrt(runs) * (1 + 1.3 / (runs - 2)), LEAST_ERROR)
 
-    def lead_over(self, other: "Guide") -> float:
+    def lead_over(self, other: Guide) -> float:
         """Return by how many standard errors this guide's estimate is the higher."""
         if other.log == -math.inf:
             return math.inf if self.log > other.log else 0.0
@@ -217,7 +217,7 @@ class Estimator:
         slowness = 5 + 3 * self._trained
         self._trained += 1
         heats = [min(pilot / slowness, 1.0) for pilot in range(1, slowness + 3)]
-        jobs = map(partial(self._train, heats), (False, True), self._rng.spawn(2))
+        jobs = map(partial(self._train, heats), (False, True), self._rng.spawn(2), strict=True)
         pair = self._budget.finish(list(jobs), until, _STAGE)
         self._add_runs(pair, until)
         # Only the likeliest from each end are kept, which bounds the memory.
@@ -237,6 +237,6 @@ class Estimator:
             return guide, run.log
 
         turns = guides * ROUND
-        jobs = list(map(job, turns, self._rng.spawn(len(turns))))
+        jobs = list(map(job, turns, self._rng.spawn(len(turns)), strict=True))
         for guide, log in self._budget.finish(jobs, until, _STAGE):
             guide.logs.append(log)

@@ -6,7 +6,6 @@ advances whichever method looks cheapest and wastes little on the others.
 
 import math
 from abc import ABC, abstractmethod
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +16,6 @@ from inference.posets.exact.arithmetic import Logs, trusted_log
 from inference.posets.exact.states import SLOTS, States, planted
 from inference.posets.models import Model
 from inference.posets.reductions import Knot
-
-Whole = TypeVar("Whole", np.int32, np.int64)
 
 PLANNING = "Choosing a method"
 
@@ -133,7 +130,9 @@ class Listed(Method):
         return True
 
 
-def _longer(array: NDArray[Whole], growth: int, budget: Budget) -> NDArray[Whole]:
+def _longer[Whole: (np.int32, np.int64)](
+    array: NDArray[Whole], growth: int, budget: Budget
+) -> NDArray[Whole]:
     longer = np.empty((growth * len(array), *array.shape[1:]), array.dtype)
     rows = max(len(array) * _COPY_BYTES // array.nbytes, 1)
     for first in range(0, len(array), rows):

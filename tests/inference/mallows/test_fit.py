@@ -73,7 +73,7 @@ def test_a_mixtures_intervals_follow_the_curvature_of_its_likelihood():
     kept = np.array([oracle.keeps(4, poset) for poset in posets])
 
     def height(point):
-        first, second = map(oracle.mallows, fit.orders, np.exp(point[:2]))
+        first, second = map(oracle.mallows, fit.orders, np.exp(point[:2]), strict=True)
         return np.log(kept @ (point[2] * first + (1 - point[2]) * second)).sum()
 
     top, steps = np.append(np.log(fit.phis), fit.shares[0]), 1e-4 * np.eye(3)
@@ -113,7 +113,7 @@ def test_a_planted_mixture_is_recovered(kind):
     assert fit.orders.tolist() == orders
     assert fit.shares == pytest.approx([2 / 3, 1 / 3], abs=0.05)
     assert fit.phis == pytest.approx([0.3, 0.4], abs=0.07)
-    chances = fit.shares[:, None] * list(map(oracle.mallows, orders, fit.phis))
+    chances = fit.shares[:, None] * list(map(oracle.mallows, orders, fit.phis, strict=True))
     joint = np.array([chances @ oracle.keeps(7, poset) for poset in posets])
     assert fit.assignments.tolist() == joint.argmax(axis=1).tolist()
     assert fit.certainty == pytest.approx(joint.max(axis=1) / joint.sum(axis=1), rel=1e-10)

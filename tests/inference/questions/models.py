@@ -12,7 +12,7 @@ SHARES = np.array([0.7, 0.3])
 def mallows():
     orders, phis = np.array([[3, 0, 5, 1, 4, 2], [2, 1, 0, 4, 3, 5]]), np.array([0.4, 0.8])
     model = MallowsModel(items=ITEMS, lists="top", shares=SHARES, phis=phis, orders=orders)
-    return model, np.array(list(map(oracle.mallows, orders, phis)))
+    return model, np.array(list(map(oracle.mallows, orders, phis, strict=True)))
 
 
 def plackett_luce():

@@ -75,7 +75,7 @@ def _places(text: str, separator: str) -> list[tuple[str, ...]]:
         try:
             listed = [x if isinstance(x, list | tuple) else [x] for x in ast.literal_eval(text)]
             return [tuple(str(label).strip() for label in place) for place in listed]
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        except ValueError, SyntaxError, TypeError, MemoryError, RecursionError:
             text = text[1:-1]
     if separator in _ORDERED:
         tie = r" [=~] " if f" {separator} " in text else r"[=~]"

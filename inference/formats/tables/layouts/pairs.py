@@ -55,7 +55,7 @@ def _find(table: Table) -> list[Candidate]:
     return [Candidate("pairs", "", sides, False, partial(_ask_winner, table, sides))]
 
 
-def _candidate(table: Table, columns: list[int], read: "partial[Marks]") -> Candidate:
+def _candidate(table: Table, columns: list[int], read: partial[Marks]) -> Candidate:
     return Candidate("pairs", "", columns, True, read)
 
 
