@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from experiments.datasets import exports, figures, services
 from experiments.datasets.uploading import report_context
@@ -15,6 +14,7 @@ from experiments.kinds.base import Shape
 from experiments.models import Dataset, Run, Worker
 from experiments.models.base import one_line
 from experiments.web.paging import requested_page
+from experiments.web.polling import reload_page
 from inference.errors import InputError
 from inference.formats import ReadOptions
 
@@ -51,7 +51,7 @@ def _shape(dataset: Dataset) -> Shape:
 def import_status(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = Dataset.find(request.user, pk)
     if dataset.ready or dataset.error:
-        return HttpResponseClientRefresh()
+        return reload_page()
     return render(request, "parts/no_worker.html", {"no_worker": not Worker.alive().exists()})
 
 

@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from experiments.accounts.access import user_of
 from experiments.kinds import all_kinds, find_kind
@@ -16,6 +15,7 @@ from experiments.runs import overview, products, results, services, snippets
 from experiments.runs.search import RunSearch, find_runs
 from experiments.schemas import validated
 from experiments.web.paging import from_address, requested_page
+from experiments.web.polling import reload_page
 
 
 def run_list(request: HttpRequest) -> HttpResponse:
@@ -68,7 +68,7 @@ def run_status(request: HttpRequest, pk: int) -> HttpResponse:
     """The part of the page that is polled while the run is active."""
     run = Run.find(request.user, pk)
     if not run.active:
-        return HttpResponseClientRefresh()
+        return reload_page()
     return render(request, "runs/status.html", _status_context(run))
 
 

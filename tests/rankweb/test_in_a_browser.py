@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests import trials
+
 SCRIPT = "<img src=x onerror=alert(1)>"
 
 
@@ -29,6 +31,7 @@ def result_of(page, server):
 def test_the_first_click_gives_a_result(page):
     page.goto("/")
     follow(page, "Ask about a poset")
+    expect(page.locator("#launch")).to_contain_text("with cover width")
     press(page, "Launch")
     expect_result(page)
     expect(page.locator("hasse-diagram").get_by_text("Hot chocolate").last).to_be_visible()
@@ -113,6 +116,46 @@ def test_runs_are_cloned_tagged_found_and_compared(page, server):
     expect(page.locator("tr.fw-semibold", has_text="0.9").last).to_contain_text("0.7")
 
 
+@pytest.mark.parametrize("address", ["/", "/runs/"])
+def test_lists_follow_a_run_and_outlast_a_failed_poll(page, server, address):
+    pk, _ = trials.running(server, 15)
+    page.goto(address)
+    row = page.locator("tr", has=page.locator(f"a[href='/runs/{pk}/']"))
+    # Answered here, since the browser would log a real 503 as an error.
+    page.evaluate(
+        """() => new Promise((resolve) => {
+          document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
+            ctx.fetch = async () => new Response("<p>The store is away</p>", { status: 503 });
+            setTimeout(resolve, 200);
+          }, { once: true });
+        })"""
+    )
+    expect(row.locator(".status")).to_have_text("Running", timeout=5000)
+    server.post(f"/runs/{pk}/cancel")
+    expect(row.locator(".status")).to_have_text("Cancelled")
+
+
+def test_a_run_that_ends_does_not_cancel_a_click(page, server):
+    run = server.ended(server.launch("poset-probability", m=5, edges=[[4, 0]], phi=0.5))
+    page.goto(f"/runs/{run['id']}/")
+    poller = f'<div hx-get="/runs/{run["id"]}/status" hx-trigger="every 100ms"></div>'
+
+    def slowly(route):
+        page.wait_for_timeout(700)
+        route.continue_()
+
+    page.route("**/datasets/", slowly)
+    page.evaluate(
+        """(poller) => {
+          document.body.insertAdjacentHTML("beforeend", poller);
+          htmx.process(document.body);
+          document.querySelector("a[href='/datasets/']").click();
+        }""",
+        poller,
+    )
+    page.wait_for_url("**/datasets/", timeout=10_000)
+
+
 def test_the_first_analysis_of_the_manual(page, server):
     page.goto("/datasets/1/")
     page.locator(".panel", has_text="Find groups").get_by_role("button", name="Run").first.click()
@@ -130,6 +173,14 @@ def test_the_first_analysis_of_the_manual(page, server):
     expect_result(page)
     assert result_of(page, server)["question"] == "Tea > Coffee, Tea > Milk"
     assert len(result_of(page, server)["clusters"]) == 3
+
+
+def test_a_folded_table_is_fetched_when_it_opens(page, server):
+    run = server.ended(server.launch("mallows", dataset=1, clusters=2))
+    page.goto(f"/runs/{run['id']}/")
+    folded = page.locator("details[hx-get]").first
+    folded.locator("summary").click()
+    expect(folded.locator("tbody tr").first).to_be_visible()
 
 
 def test_a_password_and_a_token_are_made(page):

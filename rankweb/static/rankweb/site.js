@@ -37,9 +37,18 @@ addEventListener("pageshow", ({ persisted }) => {
 });
 
 // Polling pauses in a hidden tab.
-document.addEventListener("htmx:beforeRequest", (event) => {
-  const polls = event.target.getAttribute("hx-trigger")?.startsWith("every");
+document.addEventListener("htmx:before:request", (event) => {
+  const polls = event.detail.ctx.sourceElement.getAttribute("hx-trigger")?.startsWith("every");
   if (polls && document.hidden) event.preventDefault();
+});
+
+// A reload for finished work would cancel a click that is on its way. The wait has an end, since
+// the page stays if that was a download.
+const LEAVING_MS = 5000;
+let leftAt = -Infinity;
+addEventListener("beforeunload", () => { leftAt = performance.now(); });
+document.addEventListener("htmx:after:request", (event) => {
+  if (event.detail.ctx.hx.refresh && performance.now() - leftAt < LEAVING_MS) event.preventDefault();
 });
 
 // data-item and data-in-poset: a button that adds an item to the launch form's list or poset.
